@@ -1,0 +1,1 @@
+"""Development boards: their clocks and memories, their bitstreams, and the virtual board."""

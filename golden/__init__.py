@@ -1,0 +1,1 @@
+"""Network parameters, the wire format, and the bit-exact numpy model of the chip."""

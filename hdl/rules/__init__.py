@@ -1,0 +1,1 @@
+"""The learning rules, each the twin of a module in `bnnbot.golden.rules`."""

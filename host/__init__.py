@@ -1,0 +1,1 @@
+"""Everything that runs on the computer: driver, guns, games and command line."""

@@ -1,0 +1,48 @@
+"""The `bnnbot` command. Only the chosen command's module is imported, so that help is instant."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from bnnbot.golden.errors import BnnbotError
+
+COMMANDS = {
+    "battle": "fight a robot in classic Robocode",
+    "replay": "aim through a recorded battle",
+    "tank-royale": "join a Tank Royale battle",
+    "compare": "compare networks and software guns on recorded battles",
+    "evolve": "evolve a network on recorded battles",
+    "build": "make a bitstream, and optionally flash it",
+    "boards": "list the supported boards",
+    "export": "write the gateware as Verilog",
+    "selftest": "check a board against the golden model",
+    "serve": "offer the virtual board on a pseudo-terminal",
+    "bench": "measure the speed of the chip, the link and the simulators",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    """Run a command: the module of its name supplies `configure(parser)` and `run(args)`."""
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(
+        prog="bnnbot", description="A binary neural network on an FPGA that learns to aim."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"bnnbot {name}: {summary}.")
+        if name in argv[:1]:
+            module = import_module(f"bnnbot.host.commands.{name.replace('-', '_')}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(argv)
+    # Unwind on `kill` as on Ctrl-C, so that brains are saved and child processes ended.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        args.run(args)
+    except (BnnbotError, OSError) as error:
+        sys.exit(f"bnnbot: {error}")
+    except KeyboardInterrupt:
+        print("bnnbot: interrupted", file=sys.stderr)
+        sys.exit(128 + signal.SIGINT)

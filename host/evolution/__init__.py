@@ -1,0 +1,1 @@
+"""The genetic algorithm that runs between battles."""

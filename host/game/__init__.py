@@ -1,0 +1,1 @@
+"""Battles as data: scenes, physics, traces and scoring."""

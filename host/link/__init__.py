@@ -1,0 +1,1 @@
+"""Byte pipes to a chip, and reliable exchanges over them."""

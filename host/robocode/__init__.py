@@ -1,0 +1,1 @@
+"""Live battles in classic Robocode."""

@@ -1,0 +1,1 @@
+"""Live and recorded battles in Robocode Tank Royale."""
