@@ -1,1 +1,32 @@
-"""The learning rules, each the twin of a module in `bnnbot.hdl.rules`."""
+"""The learning rules, each the twin of the module of the same name in `bnnbot.hdl.rules`."""
+
+from importlib import import_module
+
+from bnnbot.golden.errors import BnnbotError
+from bnnbot.golden.learner import Learner
+from bnnbot.golden.network import Network
+
+NETWORKS = {
+    "rstdp": Network("rstdp"),
+    "sketch": Network("sketch", hidden_bits=8, readout_bits=8, binary_readout=True, dense=True),
+}
+"""Each rule, with the network that its name stands for. An entry here registers a rule."""
+
+
+def module_name(rule: str) -> str:
+    """The name that both of a rule's modules have."""
+    if rule not in NETWORKS:
+        raise BnnbotError(f"there is no rule {rule!r}; the rules are {', '.join(NETWORKS)}")
+    return rule.replace("-", "_")
+
+
+def model_class(network: Network) -> type[Learner]:
+    """The golden model of the network's rule."""
+    model: type[Learner] = import_module(f"{__name__}.{module_name(network.rule)}").Model
+    return model
+
+
+def make_model(network: Network, seed: int = 0) -> Learner:
+    """A golden model of `network` at power-on."""
+    model = model_class(network)
+    return model(network, model.power_on(network, seed))

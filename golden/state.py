@@ -1,0 +1,108 @@
+"""The chip's state: named integer arrays, grouped into the regions that hold them on the chip."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bnnbot.golden.errors import BnnbotError
+
+Array = NDArray[Any]
+State = dict[str, Array]
+
+
+class Field(NamedTuple):
+    """The range of a register, or of each element of an array."""
+
+    bits: int
+    signed: bool = False
+    default: int = 0
+
+    @property
+    def least(self) -> int:
+        """The lowest value that it holds."""
+        return -(1 << self.bits - 1) if self.signed else 0
+
+    @property
+    def most(self) -> int:
+        """The highest value that it holds."""
+        return self.least + (1 << self.bits) - 1
+
+
+@dataclass(frozen=True)
+class Region:
+    """One memory, or with the shape `()` one group of registers, whose elements have `fields`.
+
+    A chip holds `lanes` elements in a word, the first field of the first element lowest. Each row
+    of a two-dimensional region starts a new word, and words are padded to whole bytes.
+    """
+
+    shape: tuple[int, ...]
+    fields: Mapping[str, Field]
+
+    @property
+    def bits(self) -> int:
+        """The width of an element."""
+        return sum(field.bits for field in self.fields.values())
+
+    @property
+    def rows(self) -> int:
+        """Runs of elements, each of which starts a word."""
+        return prod(self.shape[:-1])
+
+    @property
+    def columns(self) -> int:
+        """Elements in a row."""
+        return prod(self.shape[-1:])
+
+    def row_words(self, lanes: int) -> int:
+        """Words that a row takes."""
+        return -(-self.columns // lanes)
+
+    def word_bytes(self, lanes: int) -> int:
+        """Bytes that a word takes."""
+        return -(-lanes * self.bits // 8)
+
+    def defaults(self) -> State:
+        """Its arrays, holding each field's default."""
+        return {name: np.full(self.shape, f.default, np.int32) for name, f in self.fields.items()}
+
+    def pack(self, state: State, lanes: int) -> NDArray[np.uint8]:
+        """Its image in memory, with a row of bytes for each word."""
+        bits = np.zeros((self.rows, self.row_words(lanes) * lanes, self.bits), np.uint8)
+        planes = ((name, place) for name, f in self.fields.items() for place in range(f.bits))
+        for plane, (name, place) in enumerate(planes):
+            bits[:, : self.columns, plane] = state[name].reshape(self.rows, -1) >> place & 1
+        return np.packbits(bits.reshape(-1, lanes * self.bits), axis=1, bitorder="little")
+
+    def unpack(self, image: NDArray[np.uint8], lanes: int) -> State:
+        """The arrays that `pack` made `image` from."""
+        words = image.reshape(-1, self.word_bytes(lanes))
+        bits = np.unpackbits(words, axis=1, count=lanes * self.bits, bitorder="little")
+        bits = bits.reshape(self.rows, -1, self.bits)[:, : self.columns]
+        state = {}
+        for name, field in self.fields.items():
+            places = 1 << np.arange(field.bits)
+            places[-1] = field.least or places[-1]
+            state[name] = (bits[..., : field.bits] @ places).astype(np.int32).reshape(self.shape)
+            bits = bits[..., field.bits :]
+        return state
+
+
+def checked(regions: Iterable[Region], values: Mapping[str, ArrayLike]) -> State:
+    """Copy `values` as state, refusing any array that the regions have no room for."""
+    homes = {name: region for region in regions for name in region.fields}
+    state = {}
+    for name, value in values.items():
+        if name not in homes:
+            raise BnnbotError(f"the chip has no {name!r}; it has {', '.join(homes)}")
+        array, shape, field = np.asarray(value), homes[name].shape, homes[name].fields[name]
+        if array.shape != shape:
+            raise BnnbotError(f"{name} has the shape {array.shape}, and the chip's is {shape}")
+        if array.dtype.kind not in "biu" or array.min() < field.least or array.max() > field.most:
+            raise BnnbotError(f"{name} takes whole numbers from {field.least} to {field.most}")
+        state[name] = array.astype(np.int32)
+    return state

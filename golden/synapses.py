@@ -1,0 +1,133 @@
+"""The one synapse engine: sums through a layer's weights, and the updates that rules drive."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bnnbot.golden.state import Array, Field, Region, State
+
+GAIN = Field(6, signed=True)
+GAIN_FRACTION = 5
+"""A gain multiplies an eligibility trace by `gain / 32`."""
+
+
+@dataclass(frozen=True)
+class Layer:
+    """The shape of a layer of synapses, each a saturating counter."""
+
+    name: str
+    inputs: int
+    neurons: int
+    counter_bits: int
+    bipolar: bool = False
+    """Whether an input of 0 means -1, so that sums are XNOR-popcounts, or means silence."""
+    graded: bool = False
+    """Whether a weight is its whole counter, or only the sign. Not with `bipolar`."""
+    masked: bool = False
+    """Whether each synapse has a bit that says if it is wired at all."""
+    trace_bits: int = 0
+    """Width of an eligibility trace in each synapse, if it has one."""
+    factor_bits: int = 2
+    """Width of the signed postsynaptic factors that drive updates."""
+
+    def __post_init__(self) -> None:
+        if self.graded and self.bipolar:
+            raise ValueError("a graded layer takes spikes, so it cannot be bipolar")
+
+    @property
+    def region(self) -> Region:
+        """Its memory, with a row for each neuron."""
+        fields = {self.name: Field(self.counter_bits, signed=True)}
+        if self.masked:
+            fields[f"{self.name}_mask"] = Field(1)
+        if self.trace_bits:
+            fields[f"{self.name}_trace"] = Field(self.trace_bits, signed=True)
+        return Region((self.neurons, self.inputs), fields)
+
+    @property
+    def sum(self) -> Field:
+        """The range of a neuron's sum."""
+        if self.graded:
+            return Field(self.counter_bits + (self.inputs - 1).bit_length(), signed=True)
+        return Field(self.inputs.bit_length())
+
+
+def saturate(values: Array, field: Field) -> Array:
+    """Hold `values` inside the range of `field`."""
+    clipped: Array = np.minimum(np.maximum(values, field.least), field.most)
+    return clipped
+
+
+def bit_words(bits: Array) -> Array:
+    """Pack the last axis of an array of bits into 64-bit words."""
+    packed = np.packbits(bits.astype(bool), axis=-1)
+    words = np.zeros((*packed.shape[:-1], -(-packed.shape[-1] // 8) * 8), np.uint8)
+    words[..., : packed.shape[-1]] = packed
+    return words.view(np.uint64)
+
+
+class Synapses:
+    """A layer's synapses, which update `state` in place."""
+
+    def __init__(self, layer: Layer, state: State) -> None:
+        self.layer = layer
+        self.counters = state[layer.name]
+        self.mask = state.get(f"{layer.name}_mask", np.ones_like(self.counters))
+        self.traces = state.get(f"{layer.name}_trace", np.zeros(0, np.int32))
+        self._counter = Field(layer.counter_bits, signed=True)
+        self._trace = Field(layer.trace_bits, signed=True)
+        self._mask_words = bit_words(self.mask).T.copy()
+        self._derive_weights()
+
+    def sums(self, pre: Array) -> Array:
+        """Each neuron's sum: its inputs' counters added, or the weights that agree counted."""
+        if self.layer.graded:
+            total: Array = self._weights @ pre
+            return total
+        x = bit_words(pre)[:, None]
+        agree = (self._weights ^ ~x) if self.layer.bipolar else (self._weights & x)
+        total = np.add.reduce(np.bitwise_count(agree & self._mask_words), axis=0, dtype=np.int32)
+        return total
+
+    def learn(self, post: Array, pre: Array, spared: int = 0) -> None:
+        """`counter += post * pre`, sparing input `i` if bit `i % 8` of `spared` is set."""
+        x = self._polarity(pre)
+        if spared:
+            x = x * (~spared >> np.arange(len(x)) % 8 & 1)
+        self._accumulate(self.counters, post, x, self._counter)
+        self._derive_weights()
+
+    def tag(self, post: Array, pre: Array) -> None:
+        """`trace += post * pre`."""
+        self._accumulate(self.traces, post, self._polarity(pre), self._trace)
+
+    def decay(self, gain: int) -> None:
+        """`trace *= gain`."""
+        self.traces[:] = saturate(np.where(self.mask, self._scaled(gain), self.traces), self._trace)
+
+    def reinforce(self, gain: int) -> None:
+        """`counter += gain * trace`."""
+        self.counters[:] = saturate(self.counters + self.mask * self._scaled(gain), self._counter)
+        self._derive_weights()
+
+    def _polarity(self, pre: Array) -> Array:
+        return 2 * pre - 1 if self.layer.bipolar else pre
+
+    def _accumulate(self, values: Array, post: Array, x: Array, field: Field) -> None:
+        rows = post.nonzero()[0]
+        steps = post[rows, None] * x
+        if self.layer.masked:
+            steps *= self.mask[rows]
+        values[rows] = saturate(values.take(rows, axis=0) + steps, field)
+
+    def _scaled(self, gain: int) -> Array:
+        """`gain * trace`, rounded toward zero so that traces die out and updates have no drift."""
+        product = gain * self.traces
+        scaled: Array = np.sign(product) * (np.abs(product) >> GAIN_FRACTION)
+        return scaled
+
+    def _derive_weights(self) -> None:
+        if not self.layer.graded:
+            self._weights = bit_words(self.counters >= 0).T.copy()
+        else:
+            self._weights = self.counters * self.mask if self.layer.masked else self.counters
