@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from bnnbot.host.game.scene import Arena
+from bnnbot.host.game.scene import Arena, Robot
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -49,6 +49,17 @@ def body_turn(velocity: float) -> float:
 def relative(angle: float) -> float:
     """The same direction, between -pi and pi."""
     return math.remainder(angle, math.tau)
+
+
+def clamp(value: float, limit: float) -> float:
+    """The nearest value between -limit and limit."""
+    return max(-limit, min(value, limit))
+
+
+def sightline(origin: Robot, target: Robot) -> tuple[float, float]:
+    """The bearing and the distance from one robot to another."""
+    east, north = target.x - origin.x, target.y - origin.y
+    return math.atan2(east, north), math.hypot(east, north)
 
 
 def reach(arena: Arena) -> float:

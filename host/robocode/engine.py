@@ -1,0 +1,79 @@
+"""Robocode as a child process, in a folder of its own, that trades lines of text with us."""
+
+import os
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bnnbot.golden.errors import BnnbotError
+from bnnbot.host.game.child import Child, child
+from bnnbot.host.game.scene import Arena
+from bnnbot.host.robocode.install import compiled_bridge, find_java, find_robocode
+from bnnbot.host.robocode.opponents import copy_opponent
+
+_JAVA_OPTIONS = (
+    "-Xmx512M",
+    "-XX:+UseSerialGC",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:-UsePerfData",
+    "-Djava.security.manager=allow",
+    "--add-opens=java.base/java.lang=ALL-UNNAMED",
+    "--add-opens=java.base/sun.net.www.protocol.jar=ALL-UNNAMED",
+    "--add-opens=java.desktop/sun.awt=ALL-UNNAMED",
+)
+_SETTINGS = """\
+robocode.cpu.constant=50000
+robocode.options.development.path=bridge
+robocode.options.common.showResults=false
+"""
+
+
+@dataclass(frozen=True)
+class Match:
+    """The terms of a battle."""
+
+    opponent: str
+    """A class name, with a version after a space if there are several: "abc.Tron 2.01"."""
+    rounds: int = 35
+    robots: Path | None = None
+    """A folder of robots, besides those that come with the game."""
+    challenge: bool = False
+    seed: int = 0
+    arena: Arena = field(default_factory=Arena)
+    gui: bool = False
+
+
+@contextmanager
+def launch(match: Match) -> Iterator[Child]:
+    """Start the battle. However the block ends, the process and its folder are gone after it."""
+    java, game = find_java(), find_robocode()
+    with TemporaryDirectory(prefix="bnnbot-") as folder:
+        home = Path(folder)
+        (home / "robots").mkdir()
+        folders = [game.robots, *filter(None, [match.robots])]
+        copy_opponent(match.opponent, folders, home / "robots")
+        with zipfile.ZipFile(compiled_bridge(java, game)) as classes:
+            classes.extractall(home)
+        (home / "config").mkdir()
+        (home / "config" / "robocode.properties").write_text(_SETTINGS)
+        terms = match.rounds, int(match.arena.width), int(match.arena.height), match.seed % 2**63
+        command = [
+            *(java, *_JAVA_OPTIONS, f"-Djava.awt.headless={str(not match.gui).lower()}"),
+            *("-cp", f"{game.jar}{os.pathsep}launcher", "bnnbot.engine.Launcher"),
+            *(match.opponent, *map(str, terms)),
+        ]
+        with (
+            (home / "log").open("w+", errors="replace") as log,
+            child(command, home, log) as engine,
+        ):
+            try:
+                yield engine
+            except (EOFError, BrokenPipeError):
+                log.seek(0)
+                last = log.read().strip().rpartition("\n")[2]
+                raise BnnbotError(
+                    f"Robocode stopped in mid-battle; its last words: {last}"
+                ) from None
