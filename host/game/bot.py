@@ -13,7 +13,7 @@ USUAL_POWER = 2.0
 POINT_BLANK = 150.0
 AIM_TOLERANCE = 0.001
 """Radians by which the barrel may be off the aim when it fires: a pixel across the field."""
-RADAR_OVERSHOOT = 30.0
+RADAR_OVERSHOOT = 12.0
 """Pixels by which the beam passes the enemy's centre, so that the next sweep crosses it again."""
 
 Aimer = Callable[[Scene, Shot], float | None]
@@ -66,6 +66,7 @@ class Bot:
         self._enemy: Robot | None = None
         self._loaded: tuple[float, float] | None = None
         self._fired = 0.0
+        self._spin = physics.RADAR_TURN
 
     def act(self, sight: Sight) -> Orders:
         """Decide one tick."""
@@ -81,7 +82,7 @@ class Bot:
         me, enemy = sight.me, sight.enemy
         step = self._orbit.step(me, self._enemy) if self._enemy and not self._challenge else Step()
         if enemy is None:
-            return Orders(self._fired, step.velocity, step.turn, 0.0, physics.RADAR_TURN)
+            return Orders(self._fired, step.velocity, step.turn, 0.0, self._spin)
 
         ahead = step.apply(me, self._arena)
         shot = Shot(ahead.x, ahead.y, self._power(me, enemy), delay=1)
@@ -90,11 +91,19 @@ class Bot:
             angle = sight.gun_heading
         else:
             self._loaded = angle, shot.power
-        gun_turn = clamp(relative(angle - sight.gun_heading - step.turn), physics.GUN_TURN)
-        radar_turn = _sweep(ahead, enemy, sight.radar_heading) - step.turn - gun_turn
-        return Orders(
-            self._fired, step.velocity, step.turn, gun_turn, clamp(radar_turn, physics.RADAR_TURN)
-        )
+        return Orders(self._fired, step.velocity, step.turn, *self._swing(sight, step, angle))
+
+    def _swing(self, sight: Sight, step: Step, angle: float) -> tuple[float, float]:
+        """Turn the gun to `angle` and the radar across the enemy. The radar's need comes first."""
+        assert sight.enemy
+        bearing, distance = physics.sightline(sight.me, sight.enemy)
+        offset = relative(bearing - sight.radar_heading)
+        self._spin = math.copysign(physics.RADAR_TURN, offset)
+        needed = offset - step.turn
+        gun_turn = relative(angle - sight.gun_heading - step.turn)
+        gun_turn = clamp(needed + clamp(gun_turn - needed, physics.RADAR_TURN), physics.GUN_TURN)
+        overshoot = math.copysign(math.atan2(RADAR_OVERSHOOT, distance), offset)
+        return gun_turn, clamp(needed + overshoot - gun_turn, physics.RADAR_TURN)
 
     def _power(self, me: Robot, enemy: Robot) -> float:
         if self._challenge:
@@ -108,10 +117,3 @@ class Bot:
         affordable = sight.me.energy > (0 if self._challenge else power)
         on_target = abs(relative(angle - sight.gun_heading)) <= AIM_TOLERANCE
         return power if affordable and on_target else 0.0
-
-
-def _sweep(me: Robot, enemy: Robot, radar_heading: float) -> float:
-    """The turn that takes the radar's beam across the enemy."""
-    bearing, distance = physics.sightline(me, enemy)
-    offset = relative(bearing - radar_heading)
-    return offset + math.copysign(math.atan2(RADAR_OVERSHOOT, distance), offset)

@@ -1,5 +1,6 @@
 """A child process that talks over pipes and does not outlive its use."""
 
+import os
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -21,12 +22,18 @@ class Child(NamedTuple):
 
 @contextmanager
 def child(
-    command: Sequence[str], folder: Path | None = None, log: IO[str] | None = None
+    command: Sequence[str], folder: Path | None = None, log: IO[str] | None = None, **env: str
 ) -> Iterator[Child]:
     """Run a command for the length of the block, out of the reach of the terminal's Ctrl-C."""
     pipe = subprocess.PIPE
     with subprocess.Popen(
-        command, cwd=folder, stdin=pipe, stdout=pipe, stderr=log, start_new_session=True
+        command,
+        cwd=folder,
+        stdin=pipe,
+        stdout=pipe,
+        stderr=log,
+        env=os.environ | env,
+        start_new_session=True,
     ) as process:
         assert process.stdin and process.stdout
         try:

@@ -5,6 +5,7 @@ t + n while it covers the stretch from n to n + 1 times its speed.
 """
 
 import math
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from bnnbot.host.game.scene import Arena, Robot
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+Amount = TypeVar("Amount", float, Floats)
 
 HALF_ROBOT = 18.0
 """Half the side of a classic robot's upright box, and the radius of a Tank Royale robot."""
@@ -26,7 +28,7 @@ LEAST_POWER = 0.1
 MOST_POWER = 3.0
 
 
-def bullet_speed(power: float) -> float:
+def bullet_speed(power: Amount) -> Amount:
     """Pixels a tick."""
     return 20 - 3 * power
 

@@ -1,26 +1,35 @@
 """Judging aims by the virtual bullets that they would have sent through a recorded battle."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
-from bnnbot.host.game.physics import Flags, Floats, bullet_speed, reach, strikes
-from bnnbot.host.game.scene import Gun, Scene, Shot
+from bnnbot.host.game.physics import MOST_POWER, Flags, Floats, bullet_speed, reach, strikes
+from bnnbot.host.game.scene import Arena, Gun
 from bnnbot.host.game.trace import Trace
 
-SCORED_POWER = 2.0
 SCORED_EVERY = 4
-
-
-def scored_shot(scene: Scene) -> Shot:
-    """The virtual bullet of a recorded scene."""
-    return Shot(scene.me.x, scene.me.y, SCORED_POWER)
 
 
 def play(gun: Gun, trace: Trace) -> Floats:
     """Show a gun every scene, and return its aim on each."""
-    return np.array([gun.aim(scene, scored_shot(scene)) for scene in trace.scenes()])
+    return np.array([gun.aim(scene, shot) for scene, shot in trace.turns()])
+
+
+def hit_rate(hits: Flags) -> float:
+    """Hits in percent; 0 if there were no bullets."""
+    return 100 * float(hits.mean()) if len(hits) else 0.0
+
+
+def learning_curve(hits: Flags, points: int = 20) -> list[float]:
+    """The hit rate in each of `points` equal parts of a battle."""
+    return [hit_rate(part) for part in np.array_split(hits, points)]
+
+
+def longest_flight(arena: Arena) -> int:
+    """Ticks within which any shot is past any enemy."""
+    diagonal = math.hypot(arena.width, arena.height)
+    return math.ceil((diagonal + reach(arena)) / bullet_speed(MOST_POWER)) + 1
 
 
 class Targets:
@@ -32,28 +41,30 @@ class Targets:
 
     def __init__(self, trace: Trace) -> None:
         self._arena = arena = trace.arena
-        speed = bullet_speed(SCORED_POWER)
         rows = np.arange(-trace.start % SCORED_EVERY, len(trace), SCORED_EVERY)
         rows = rows[trace["enemy_energy"][rows] > 0]
+        from_x, from_y, power, delay = trace.shots[rows].T[..., None]
+        speed = bullet_speed(power)
 
         # One line for each bullet, one column for each tick of its flight.
-        longest = math.ceil((math.hypot(arena.width, arena.height) + reach(arena)) / speed)
-        ages = np.arange(int(arena.royale), longest + 1)
+        ages = np.arange(int(arena.royale), longest_flight(arena))
+        meets = rows[:, None] + delay.astype(int) + ages
         ends = np.append(np.flatnonzero(~trace.same_round() | trace.gaps()), len(trace) - 1)
         last = ends[np.searchsorted(ends, rows), None]
-        later = np.minimum(rows[:, None] + ages, last)
-        x = trace["enemy_x"][later] - trace["my_x"][rows, None]
-        y = trace["enemy_y"][later] - trace["my_y"][rows, None]
-        ahead = (ages + 1) * speed - np.sqrt(x * x + y * y)
-        past = (ahead > reach(arena)) & (rows[:, None] + ages <= last)
+        x = trace["enemy_x"][np.minimum(meets, last)] - from_x
+        y = trace["enemy_y"][np.minimum(meets, last)] - from_y
+        far = (ages + 1) * speed
+        beyond = far - np.sqrt(x * x + y * y)
+        past = (beyond > reach(arena)) & (meets <= last)
 
         counts = past.any(axis=1)
-        close = (ahead >= -reach(arena)) & (ages <= ages[past.argmax(axis=1), None])
+        close = (beyond >= -reach(arena)) & (ages <= ages[past.argmax(axis=1), None])
+        close &= counts[:, None]
         self.rows = rows[counts]
         """The rows whose bullets count."""
-        self._bullet, step = np.nonzero(close[counts])
-        self._x, self._y = (axis[counts][self._bullet, step] for axis in (x, y))
-        self._near, self._far = ages[step] * speed, (ages[step] + 1) * speed
+        self._bullet = np.nonzero(close[counts])[0]
+        self._x, self._y = x[close], y[close]
+        self._near, self._far = (far - speed)[close], far[close]
 
     def hits(self, aims: Floats) -> Flags:
         """Whether each bullet that counts hits, given an aim for every row of the trace."""
@@ -62,11 +73,30 @@ class Targets:
         return np.bincount(self._bullet[struck], minlength=len(self.rows)) > 0
 
 
-def hit_rate(hits: Flags) -> float:
-    """Hits in percent; 0 if there were no bullets."""
-    return 100 * float(hits.mean()) if len(hits) else 0.0
+class Tally:
+    """Scores several guns on a battle that arrives in pieces, as if it had come whole."""
 
+    def __init__(self) -> None:
+        self.ticks = 0
+        self.gaps = 0
+        self._hits: list[Flags] = []
+        self._held: tuple[Trace, Floats] | None = None
 
-def learning_curve(hits: Flags, points: int = 20) -> Sequence[float]:
-    """The hit rate in each of `points` equal parts of a battle."""
-    return [hit_rate(part) for part in np.array_split(hits, points)]
+    def add(self, piece: Trace, aims: Floats) -> None:
+        """Take the next piece, and a line of aims on it for each gun."""
+        self.ticks += len(piece)
+        if self._held:
+            piece, aims = Trace.join([self._held[0], piece]), np.hstack([self._held[1], aims])
+            self._hits.pop()
+        # Bullets that leave near the end may yet land: they are scored again with the next piece.
+        settled = max(0, len(piece) - longest_flight(piece.arena) - 1)
+        targets = Targets(piece)
+        hits = np.array([targets.hits(line) for line in aims])
+        self._hits += [hits[:, targets.rows < settled], hits[:, targets.rows >= settled]]
+        counted = self._held[0].gaps().sum() if self._held else 0
+        self.gaps += int(piece.gaps().sum() - counted)
+        self._held = piece.after(settled), aims[:, settled:]
+
+    def hits(self) -> Flags:
+        """A line for each gun, and a column for each bullet that counts so far."""
+        return np.hstack(self._hits)

@@ -1,47 +1,88 @@
-"""Reading recorded battles, a few rounds at a time so that memory stays flat."""
+"""Recorded battles on disk, read and written in pieces so that memory stays flat."""
 
 import gzip
 import lzma
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-import numpy as np
-
 from bnnbot.golden.errors import BnnbotError
+from bnnbot.host.files import replacing
+from bnnbot.host.game.physics import Floats
 from bnnbot.host.game.trace import Trace
 from bnnbot.host.game.trace_csv import parse_csv
+from bnnbot.host.tank_royale.recording import parse_recording
 
+SAMPLE_BATTLE = Path(__file__).with_name("sample-battle.csv.xz")
+MOST_LINES = 2_000_000
+MOST_CHARACTERS = 256 << 20
 LONGEST_LINE = 1 << 20
 
-
-def open_text(path: Path, mode: str = "r") -> TextIO:
-    """Open a text file, compressed if its name ends in .gz or .xz."""
-    opener = {".gz": gzip.open, ".xz": lzma.open}.get(path.suffix.lower(), open)
-    encoding = "utf-8-sig" if mode == "r" else "utf-8"
-    file: TextIO = opener(path, f"{mode}t", encoding=encoding, errors="replace")  # type: ignore[operator]
-    return file
+_OPENERS: dict[str, Callable[..., TextIO]] = {".gz": gzip.open, ".xz": lzma.open}
 
 
-def read_chunks(path: Path) -> Iterator[Trace]:
-    """Read a battle in pieces, each of whole rounds."""
+def count_lines(path: Path) -> int:
+    """A quick look, which refuses a file that is damaged or too large before any work is done."""
+    lines = characters = 0
     with _reading(path) as file:
-        yield from _whole_rounds(parse_csv(iter(partial(file.readline, LONGEST_LINE), "")))
+        for block in iter(partial(file.read, 1 << 20), ""):
+            lines += block.count("\n")
+            characters += len(block)
+            if lines > MOST_LINES or characters > MOST_CHARACTERS:
+                limit = f"{MOST_LINES:,} lines or {MOST_CHARACTERS >> 20} MiB of text"
+                raise BnnbotError(f"it is over the limit of {limit}")
+    return lines
 
 
-def read_trace(path: Path) -> Trace:
+def read_pieces(path: Path, shooter: str | None = None) -> Iterator[Trace]:
+    """Read a CSV trace, or a Tank Royale recording from the side of the bot named `shooter`."""
+    with _reading(path) as file:
+        if ".battle" in map(str.lower, path.suffixes):
+            pieces = parse_recording(_lines(file), shooter)
+        elif shooter:
+            raise BnnbotError("only a Tank Royale recording has a choice of shooter")
+        else:
+            pieces = parse_csv(_lines(file))
+        if (first := next(pieces, None)) is None:
+            raise BnnbotError("it holds no ticks")
+        yield first
+        yield from pieces
+
+
+def read_trace(path: Path, shooter: str | None = None) -> Trace:
     """Read a whole battle."""
-    chunks = list(read_chunks(path))
-    return Trace(chunks[0].arena, np.concatenate([chunk.table for chunk in chunks]))
+    count_lines(path)
+    return Trace.join(list(read_pieces(path, shooter)))
+
+
+@contextmanager
+def writing_table(path: Path | None, formats: dict[str, str]) -> Iterator[Callable[[Floats], None]]:
+    """Yield a function that adds rows to a CSV file, which appears when the block ends well.
+
+    `formats` has a printf format for each column. With no path, the rows are dropped.
+    """
+    if path is None:
+        yield lambda rows: None
+        return
+    line = ",".join(formats.values()) + "\n"
+    with replacing(path) as draft, _open(draft, "wt", "utf-8") as file:
+        file.write(",".join(formats) + "\n")
+        yield lambda rows: file.writelines([line % tuple(row) for row in rows.tolist()])
+
+
+def _open(path: Path, mode: str, encoding: str) -> TextIO:
+    return _OPENERS.get(path.suffix.lower(), open)(path, mode, encoding=encoding, errors="replace")
 
 
 @contextmanager
 def _reading(path: Path) -> Iterator[TextIO]:
+    if not path.is_file():
+        raise BnnbotError(f"{path}: {'not a regular file' if path.exists() else 'no such file'}")
     try:
-        with open_text(path) as file:
+        with _open(path, "rt", "utf-8-sig") as file:
             yield file
     except (EOFError, lzma.LZMAError, gzip.BadGzipFile, zlib.error) as error:
         raise BnnbotError(f"{path}: the archive is truncated or damaged ({error})") from None
@@ -49,15 +90,8 @@ def _reading(path: Path) -> Iterator[TextIO]:
         raise BnnbotError(f"{path}: {error}") from None
 
 
-def _whole_rounds(pieces: Iterable[Trace]) -> Iterator[Trace]:
-    held = None
-    for piece in pieces:
-        if held is not None:
-            piece = Trace(piece.arena, np.concatenate([held.table, piece.table]), held.start)
-        cut = int(np.flatnonzero(~piece.same_round()).max(initial=-1)) + 1
-        if cut:
-            yield Trace(piece.arena, piece.table[:cut], piece.start)
-        held = Trace(piece.arena, piece.table[cut:], piece.start + cut)
-    if held is None:
-        raise BnnbotError("it holds no ticks")
-    yield held
+def _lines(file: TextIO) -> Iterator[str]:
+    for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE), ""), 1):
+        if len(line) == LONGEST_LINE:
+            raise BnnbotError(f"line {number} is over the limit of {LONGEST_LINE:,} characters")
+        yield line

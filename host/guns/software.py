@@ -37,15 +37,15 @@ class Battery:
     def __init__(self, names: Sequence[str], arena: Arena) -> None:
         self.methods = [TARGETING[name](arena) for name in names]
         self._motion = Motion(arena)
-        self._waves: Waves[Features] = Waves(arena)
+        self.waves: Waves[Features] = Waves(arena)
 
     def watch(self, scene: Scene, shot: Shot) -> tuple[Wave, Features]:
         """Learn from the waves that land on `scene`, and launch the next."""
-        for wave, features in self._waves.land(scene):
+        for wave, features in self.waves.land(scene):
             for method in self.methods:
                 method.learn(wave, features)
         wave, features = self._motion.observe(scene, shot)
-        self._waves.launch(wave, features)
+        self.waves.launch(wave, features)
         return wave, features
 
     def aim(self, scene: Scene, shot: Shot) -> list[float]:
@@ -61,6 +61,7 @@ class SoftwareGun:
 
     def __init__(self, name: str, arena: Arena) -> None:
         self._battery = Battery([name], arena)
+        self.waves = self._battery.waves
 
     def aim(self, scene: Scene, shot: Shot) -> float:
         """Learn what `scene` reveals, and return the direction in which to send `shot`."""

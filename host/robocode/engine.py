@@ -11,8 +11,11 @@ from tempfile import TemporaryDirectory
 from bnnbot.golden.errors import BnnbotError
 from bnnbot.host.game.child import Child, child
 from bnnbot.host.game.scene import Arena
+from bnnbot.host.game.trace_checks import check_field
 from bnnbot.host.robocode.install import compiled_bridge, find_java, find_robocode
 from bnnbot.host.robocode.opponents import copy_opponent
+
+MOST_ROUNDS = 10_000
 
 _JAVA_OPTIONS = (
     "-Xmx512M",
@@ -44,6 +47,13 @@ class Match:
     seed: int = 0
     arena: Arena = field(default_factory=Arena)
     gui: bool = False
+
+    def __post_init__(self) -> None:
+        check_field(self.arena)
+        if not 1 <= self.rounds <= MOST_ROUNDS:
+            raise BnnbotError(f"a battle has 1 to {MOST_ROUNDS:,} rounds, not {self.rounds}")
+        if self.robots and not self.robots.is_dir():
+            raise BnnbotError(f"{self.robots}: no such folder of robots")
 
 
 @contextmanager

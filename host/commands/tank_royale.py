@@ -1,0 +1,53 @@
+"""`bnnbot tank-royale`: join a Tank Royale battle, or install the bot for its booter."""
+
+import json
+import os
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from bnnbot.host.commands.chip_options import add_chip_options, open_gun
+from bnnbot.host.game.scene import Arena
+from bnnbot.host.guns.chip import ChipGun
+from bnnbot.host.tank_royale.booter import install
+from bnnbot.host.tank_royale.connection import join
+
+_PASSED_ON = ("network", "board", "device", "seed", "save", "load")
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Add the command's arguments."""
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument(
+        "--server",
+        default=os.environ.get("SERVER_URL", "ws://localhost:7654"),
+        metavar="URL",
+        help="the server to join (default: %(default)s); its secret is read from SERVER_SECRET",
+    )
+    action.add_argument(
+        "--install", type=Path, metavar="DIR", help="write DIR/BNNBot, for the game's booter"
+    )
+    add_chip_options(parser)
+
+
+def run(args: Namespace) -> None:
+    """Install the bot, or play until the server hangs up."""
+    if args.install:
+        folder = install(args.install, _options(args))
+        print(json.dumps({"folder": str(folder)}) if args.json else f"Installed {folder}")
+        return
+    # The chip is ready before the first turn. Only the geometry waits for the field's size.
+    with open_gun(args, Arena(royale=True)) as gun:
+        totals = join(args.server, partial(ChipGun, gun.chip), args.seed)
+    print(json.dumps(asdict(totals)) if args.json else totals)
+
+
+def _options(args: Namespace) -> list[str]:
+    """The chip's options, in a form that holds in the folder where the booter runs the bot."""
+    options = ["--verify"] if args.verify else []
+    for name in _PASSED_ON:
+        if (value := getattr(args, name)) is not None:
+            is_file = isinstance(value, Path) or (name == "network" and Path(value).is_file())
+            options.append(f"--{name}={Path(value).absolute() if is_file else value}")
+    return options

@@ -1,0 +1,128 @@
+"""Our bot, driving a tank through Tank Royale's official bot API."""
+
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from robocode_tank_royale.bot_api import Bot as Tank
+from robocode_tank_royale.bot_api import BotInfo, events
+
+from bnnbot.golden.errors import BnnbotError
+from bnnbot.host.game.bot import Bot, Sight
+from bnnbot.host.game.scene import Arena, Gun, Robot, Scene, Shot
+from bnnbot.host.tank_royale import booter
+from bnnbot.host.tank_royale.compass import heading, turn_rate
+from bnnbot.host.tank_royale.punctual import PunctualGun
+
+AIMING_SHARE = 0.5
+"""The part of what is left of a turn that the gun may take."""
+
+
+@dataclass
+class Totals:
+    """What has happened since the bot joined."""
+
+    games: int = 0
+    wins: int = 0
+    ticks: int = 0
+    shots: int = 0
+    hits: int = 0
+    late_aims: int = 0
+    skipped_turns: int = 0
+    wall_hits: int = 0
+
+    def __str__(self) -> str:
+        return (
+            f"Won {self.wins} of {self.games} games; {self.hits} of {self.shots} shots hit. "
+            f"Late aims: {self.late_aims}. Skipped turns: {self.skipped_turns}."
+        )
+
+
+class Pilot(Tank):
+    """Translates between the API and `Bot`. The API calls these methods on threads of its own."""
+
+    def __init__(
+        self, server: str, make_gun: Callable[[Arena], Gun], thread: ThreadPoolExecutor, seed: int
+    ) -> None:
+        super().__init__(BotInfo(booter.NAME, booter.VERSION, booter.AUTHORS), server)
+        self.totals = Totals()
+        self.failure: Exception | None = None
+        self._make_gun = make_gun
+        self._thread = thread
+        self._seed = seed
+        self._target: int | None = None
+        self._scan: events.ScannedBotEvent | None = None
+
+    def run(self) -> None:
+        """Play one round."""
+        self._target = self._scan = None
+        self.set_fire_assist(False)
+        while self.running:
+            try:
+                orders = self._logic.act(self._sight())
+            except (BnnbotError, OSError) as error:
+                self.failure = error
+                return
+            self.set_fire(orders.fire_power)
+            self.target_speed = orders.velocity
+            self.turn_rate = turn_rate(orders.turn)
+            self.gun_turn_rate = turn_rate(orders.gun_turn)
+            self.radar_turn_rate = turn_rate(orders.radar_turn)
+            self.totals.ticks += 1
+            self.go()
+
+    def on_game_started(self, event: events.GameStartedEvent) -> None:
+        """Make a gun for this game's field."""
+        arena = Arena(self.arena_width, self.arena_height, royale=True)
+        self._gun = PunctualGun(self._make_gun(arena), self._thread)
+        self._logic = Bot(self._aim, arena, self._seed)
+
+    def on_game_ended(self, event: events.GameEndedEvent) -> None:
+        """Report the totals so far."""
+        self.totals.games += 1
+        self.totals.wins += event.results is not None and event.results.rank == 1
+        print(self.totals, file=sys.stderr)
+
+    def on_scanned_bot(self, event: events.ScannedBotEvent) -> None:
+        """Keep to the first enemy seen, for as long as it lives."""
+        if self._target in (None, event.scanned_bot_id):
+            self._target, self._scan = event.scanned_bot_id, event
+
+    def on_bot_death(self, event: events.BotDeathEvent) -> None:
+        """Look for another enemy."""
+        if event.victim_id == self._target:
+            self._target = None
+
+    def on_bullet_fired(self, event: events.BulletFiredEvent) -> None:
+        """Count it."""
+        self.totals.shots += 1
+
+    def on_bullet_hit(self, event: events.BulletHitBotEvent) -> None:
+        """Count it."""
+        self.totals.hits += 1
+
+    def on_hit_wall(self, event: events.HitWallEvent) -> None:
+        """Count it."""
+        self.totals.wall_hits += 1
+
+    def on_skipped_turn(self, event: events.SkippedTurnEvent) -> None:
+        """Count it."""
+        self.totals.skipped_turns += 1
+
+    def on_connection_error(self, event: events.ConnectionErrorEvent) -> None:
+        """Give up."""
+        self.failure = BnnbotError(f"Tank Royale server at {event.server_uri}: {event.error}")
+
+    def _aim(self, scene: Scene, shot: Shot) -> float | None:
+        angle = self._gun.aim(scene, shot, AIMING_SHARE * self.time_left / 1e6)
+        self.totals.late_aims += angle is None
+        return angle
+
+    def _sight(self) -> Sight:
+        me = Robot(self.x, self.y, heading(self.direction), self.speed, self.energy)
+        enemy, scan = None, self._scan
+        if scan and scan.turn_number == self.turn_number:
+            enemy = Robot(scan.x, scan.y, heading(scan.direction), scan.speed, max(0, scan.energy))
+        gun, radar = heading(self.gun_direction), heading(self.radar_direction)
+        return Sight(self.round_number - 1, self.turn_number, me, gun, self.gun_heat, radar, enemy)
