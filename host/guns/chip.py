@@ -3,7 +3,7 @@
 from bisect import bisect
 from dataclasses import asdict, astuple
 from itertools import pairwise
-from math import floor, sqrt
+from math import floor, sqrt, tau
 from typing import Any, Protocol
 
 from bnnbot.golden.network import Network
@@ -11,7 +11,7 @@ from bnnbot.golden.tick import HALF_WIDTHS, MOST_LANDINGS, Landing, Tick
 from bnnbot.host.game.scene import Arena, Scene, Shot
 from bnnbot.host.guns.features import Motion
 from bnnbot.host.guns.frame import BUILT_IN_CODE, Encoder
-from bnnbot.host.guns.wave import Wave, Waves
+from bnnbot.host.guns.wave import Wave, Waves, starts_round
 
 _WIDTH_EDGES = [sqrt(below * above) for below, above in pairwise(HALF_WIDTHS)]
 
@@ -42,7 +42,7 @@ class ChipGun:
 
     def aim(self, scene: Scene, shot: Shot) -> float:
         """Learn what `scene` reveals, and return the direction in which to send `shot`."""
-        fresh = scene.round != self.waves.round
+        fresh = starts_round(scene, self.waves.round, self.waves.tick)
         landings = [
             self._landing(wave, self._ticks - launched, chosen)
             for wave, (launched, chosen) in self.waves.land(scene)
@@ -55,7 +55,9 @@ class ChipGun:
         )
         self.waves.launch(wave, (self._ticks, chosen))
         self._ticks += 1
-        return wave.angle((2 * chosen + 1) / self._bins - 1 if scene.enemy.energy > 0 else 0)
+        if scene.enemy.energy <= 0:
+            return wave.bearing % tau
+        return wave.angle((2 * chosen + 1) / self._bins - 1)
 
     def memory(self) -> dict[str, Any]:
         """All that the host remembers of the battle, fit for JSON."""
@@ -68,7 +70,7 @@ class ChipGun:
         """Carry on from where `memory` was taken."""
         self._ticks = memory["ticks"]
         self._motion = Motion(self._motion.arena, **memory["motion"])
-        self.waves.round = self._motion.round
+        self.waves.round, self.waves.tick = self._motion.round, self._motion.tick
         self.waves.flying = [(Wave(*wave), tuple(note)) for wave, note in memory["waves"]]
 
     def _landing(self, wave: Wave, age: int, chosen: int) -> Landing:

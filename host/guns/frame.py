@@ -24,7 +24,7 @@ _THRESHOLDS = {
     "travel_16": (-0.2, 0.15, 0.5, 0.8),
     "travel_32": (-0.3, 0, 0.3, 0.6),
     "turn": (-4.5, -2, -0.4, 0.4, 2, 4.5),
-    "since_shot": (4, 9),
+    "reload": (0.35, 0.7),
 }
 BUILT_IN_CODE = tuple((name, float(at)) for name, levels in _THRESHOLDS.items() for at in levels)
 

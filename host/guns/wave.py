@@ -1,6 +1,6 @@
 """Waves: circles that spread from the shooter at bullet speed, and so try every aim at once.
 
-A direction on a wave is a guess factor: 0 points at the enemy as the wave left, +1 as far as it
+A direction on a wave is a guess factor: 0 is near the enemy as the wave left, +1 as far as it
 could run the way it was going around the shooter, and -1 as far as it could run the other way.
 """
 
@@ -17,6 +17,11 @@ HALF_TARGET = 22.0
 Note = TypeVar("Note")
 
 
+def starts_round(scene: Scene, last_round: int, last_tick: int) -> bool:
+    """Whether `scene` begins a round, or a whole new battle, after the last scene seen."""
+    return scene.round != last_round or scene.tick <= last_tick
+
+
 @dataclass(slots=True)
 class Wave:
     """A wave in flight. Once it has landed, `factor` and `half_width` say where."""
@@ -28,7 +33,13 @@ class Wave:
     """The tick whose position it leaves from."""
     bearing: float
     escape: float
-    """The angle from guess factor 0 to +1: negative if the enemy was going anticlockwise."""
+    """The open-field escape angle: negative if the enemy was going anticlockwise."""
+    centre: float
+    """The angle from the bearing to guess factor 0, in escape angles."""
+    ahead: float
+    """The same from guess factor 0 to +1."""
+    behind: float
+    """The same from guess factor -1 to 0."""
     half_width: float
     """Half of the enemy's width in guess factors: as seen at launch, then as it landed."""
     factor: float = 0.0
@@ -37,7 +48,15 @@ class Wave:
 
     def angle(self, factor: float) -> float:
         """The absolute direction of a guess factor."""
-        return (self.bearing + factor * self.escape) % tau
+        offset = self.centre + factor * (self.ahead if factor > 0 else self.behind)
+        return (self.bearing + offset * self.escape) % tau
+
+    def arrive(self, east: float, north: float) -> None:
+        """Record where the enemy stood, from the wave's origin, as the wave passed it."""
+        offset = remainder(atan2(east, north) - self.bearing, tau) / self.escape - self.centre
+        span = self.ahead if offset > 0 else self.behind
+        self.factor = offset / span
+        self.half_width = atan2(HALF_TARGET, hypot(east, north)) / abs(self.escape * span)
 
 
 class Waves(Generic[Note]):
@@ -45,7 +64,7 @@ class Waves(Generic[Note]):
 
     def __init__(self, arena: Arena) -> None:
         self.arena = arena
-        self.round = -1
+        self.round, self.tick = -1, 0
         self.flying: list[tuple[Wave, Note]] = []
 
     def __iter__(self) -> Iterator[Wave]:
@@ -61,21 +80,19 @@ class Waves(Generic[Note]):
         Waves are lost when the round ends or the enemy is disabled: they would teach nothing.
         """
         enemy, tick = scene.enemy, scene.tick
-        if scene.round != self.round or enemy.energy <= 0:
-            self.round = scene.round
+        if starts_round(scene, self.round, self.tick) or enemy.energy <= 0:
             self.flying = []
+        self.round, self.tick = scene.round, tick
         landed, flying = [], []
         for entry in self.flying:
             wave = entry[0]
             if scene.fire_power and wave.start == tick - 1:
                 wave.real = True
             east, north = enemy.x - wave.x, enemy.y - wave.y
-            distance = hypot(east, north)
-            if (tick - wave.start + 1) * wave.speed < distance:
+            if (tick - wave.start + 1) * wave.speed < hypot(east, north):
                 flying.append(entry)
-                continue
-            wave.factor = remainder(atan2(east, north) - wave.bearing, tau) / wave.escape
-            wave.half_width = atan2(HALF_TARGET, distance) / abs(wave.escape)
-            landed.append(entry)
+            else:
+                wave.arrive(east, north)
+                landed.append(entry)
         self.flying = flying
         return landed
