@@ -6,18 +6,18 @@ from bnnbot.golden.state import Array
 
 
 class History:
-    """One vector of spikes for each of the last `len(ring)` ticks, filed under the tick's tag."""
+    """A vector of spikes for each of the last `len(ring)` ticks. Tags rise with age, and wrap."""
 
     def __init__(self, ring: Array) -> None:
         self.ring = ring
-        self._backwards = np.subtract.outer(np.arange(len(ring)), np.arange(len(ring))) % len(ring)
+        self._backwards = np.add.outer(np.arange(len(ring)), np.arange(len(ring))) % len(ring)
 
     def record(self, tag: int, spikes: Array, copies: int = 1) -> None:
-        """File `spikes` under `tag` and under the `copies - 1` tags before it."""
+        """File `spikes` under `tag` and under the tags of the `copies - 1` ticks before it."""
         self.ring[tag if copies == 1 else self._backwards[tag, :copies]] = spikes
 
     def replay(self, tag: int, ticks: int = 1, window: int = 1) -> Array:
-        """The traces at `tag` and the `ticks - 1` tags before it, newest first, end to end.
+        """The traces at `tag` and the `ticks - 1` ticks before it, newest first, end to end.
 
         A neuron's trace is 1 if it spiked on that tick or on the `window - 1` before.
         """

@@ -9,7 +9,7 @@ THRESHOLD_FRACTION = 6
 """Bits of a threshold below the binary point."""
 
 STEP = Field(4)
-"""The range of `rise` and `fall`. A neuron settles where it fires `fall / (rise + fall)` of ticks."""
+"""The range of `rise` and `fall`. A neuron's firing rate settles at `fall / (rise + fall)`."""
 
 BOOSTS = (4, 2, 0)
 """Left shifts of both steps in the first stages, so that thresholds soon find their inputs."""

@@ -24,6 +24,9 @@ CLOCK_BITS = 15
 class Learner(ABC):
     """A bit-exact model of a chip. A rule adds its regions, `aim` and `learn`."""
 
+    DEPTH: ClassVar[int] = 1
+    """How many hidden layers the rule has."""
+
     RATES: ClassVar[Mapping[str, Field]] = {}
     """The registers that only the host sets, and their defaults."""
 
@@ -52,11 +55,19 @@ class Learner(ABC):
         }
 
     @classmethod
-    def power_on(cls, network: Network, seed: int) -> State:
-        """The state in which a chip that knows nothing starts."""
+    def check(cls, network: Network) -> None:
+        """Refuse a network that this rule cannot be."""
+        if len(network.hidden) != cls.DEPTH:
+            raise BnnbotError(f"{network.rule} has {cls.DEPTH} hidden layer(s), unlike {network}")
         if unknown := network.rates.keys() - cls.RATES.keys():
             known = ", ".join(cls.RATES)
             raise BnnbotError(f"{network.rule} has no rate {min(unknown)!r}; it has {known}")
+        checked(cls.regions(network).values(), network.rates)
+
+    @classmethod
+    def power_on(cls, network: Network, seed: int) -> State:
+        """The state in which a chip that knows nothing starts."""
+        cls.check(network)
         regions = cls.regions(network).values()
         state = {name: array for region in regions for name, array in region.defaults().items()}
         state["noise"] = uniform(("noise", seed)) | 1
@@ -85,7 +96,7 @@ class Learner(ABC):
     def tag(self, age: int = 0) -> int:
         """The tag under which the activity of `age` ticks ago is latched."""
         clock: int = self.registers.clock
-        return (clock - age) % self.network.tags
+        return (age - clock) % self.network.tags
 
     def draw(self, count: int) -> Array:
         """Take `count` numbers from the chip's generator."""

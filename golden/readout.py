@@ -13,7 +13,7 @@ from bnnbot.golden.winner import jitter
 READOUT_RATES = {
     "readout_learns": Field(1, default=1),
     "readout_slowness": Field(3, default=2),
-    "readout_anneal": Field(2, default=2),
+    "readout_anneal": Field(2, default=3),
     "explore_bits": Field(4, default=11),
 }
 

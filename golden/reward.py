@@ -13,7 +13,7 @@ BUMP = np.array(
 )
 BUMP[:, -1] = 0
 BUMP = np.rint(BUMP * ((1 << REWARD_BITS) - 1)).astype(np.int32)
-"""Reward by the target's width code and the miss in half bins. The last column is every far miss."""
+"""Reward by the target's width code and the miss in half bins. The last column is any far miss."""
 
 DITHER_BITS = 7
 """The fastest rate is `2 ** -DITHER_BITS`; that many random bits round each factor."""
@@ -28,20 +28,20 @@ def bump(miss: Array | int, width: int) -> Array:
     return reward
 
 
-def error_field(counter_bits: int) -> Field:
-    """The range of a reward error: twice a full reward, which is four full counters."""
-    return Field(counter_bits + 3, signed=True)
+def prediction_field(counter_bits: int) -> Field:
+    """The range of a predicted reward: a full reward either way, which is four full counters."""
+    return Field(counter_bits + 2, signed=True)
 
 
 def factor_bits(counter_bits: int) -> int:
     """The width of what `delta_factors` returns."""
-    return error_field(counter_bits).bits - DITHER_BITS + 1
+    return prediction_field(counter_bits).bits + 2 - DITHER_BITS
 
 
 def delta_factors(
     rewards: Array, scores: Array, counter_bits: int, slowness: int, draws: Array
 ) -> Array:
     """`rate * (reward - score)` for each neuron, in counter steps, rounded stochastically."""
-    error = (rewards << counter_bits + 1 - REWARD_BITS) - scores
-    scaled = saturate(error, error_field(counter_bits)) >> slowness
-    return scaled + (draws & (1 << DITHER_BITS) - 1) >> DITHER_BITS
+    predictions = saturate(scores, prediction_field(counter_bits))
+    errors = (rewards << counter_bits + 1 - REWARD_BITS) - predictions
+    return (errors >> slowness) + (draws & (1 << DITHER_BITS) - 1) >> DITHER_BITS

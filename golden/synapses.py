@@ -86,8 +86,8 @@ class Synapses:
             return total
         x = bit_words(pre)[:, None]
         agree = (self._weights ^ ~x) if self.layer.bipolar else (self._weights & x)
-        total = np.add.reduce(np.bitwise_count(agree & self._mask_words), axis=0, dtype=np.int32)
-        return total
+        counts: Array = np.bitwise_count(agree & self._mask_words).sum(axis=0, dtype=np.int32)
+        return counts
 
     def learn(self, post: Array, pre: Array, spared: int = 0) -> None:
         """`counter += post * pre`, sparing input `i` if bit `i % 8` of `spared` is set."""
