@@ -1,0 +1,59 @@
+"""The top level: a learner behind a UART."""
+
+from amaranth import Module, Signal
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from bnnbot.golden.network import Network
+from bnnbot.hdl.controller import Controller
+from bnnbot.hdl.fabric import Fabric
+from bnnbot.hdl.learner import Learner
+from bnnbot.hdl.packets import Sealer, Unsealer
+from bnnbot.hdl.uart import BIT_CYCLES, UartReceiver, UartTransmitter
+
+
+class Chip(wiring.Component):
+    """All of the gateware but the clock.
+
+    `link` comes on when a host has said hello, and blinks every 64 requests. `learning` blinks
+    every 64 waves. `busy` is high from when a request is accepted to the end of its work.
+    """
+
+    rx: In(1, init=1)
+    tx: Out(1)
+    bit_cycles: In(BIT_CYCLES)
+    link: Out(1)
+    learning: Out(1)
+    busy: Out(1)
+
+    def __init__(self, network: Network, fabric: Fabric | None = None) -> None:
+        self._network, self._fabric = network, fabric
+        super().__init__()
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.receiver = receiver = UartReceiver()
+        m.submodules.unsealer = unsealer = Unsealer()
+        m.submodules.learner = learner = Learner(self._network, self._fabric)
+        m.submodules.controller = controller = Controller(learner.signature)
+        m.submodules.sealer = sealer = Sealer()
+        m.submodules.transmitter = transmitter = UartTransmitter()
+        wiring.connect(m, receiver.received, unsealer.received)
+        wiring.connect(m, unsealer.body, controller.request)
+        wiring.connect(m, controller.learner, learner)
+        wiring.connect(m, controller.reply, sealer.body)
+        wiring.connect(m, sealer.sent, transmitter.sent)
+
+        waves = Signal(6)
+        with m.If(learner.landing.ready):
+            m.d.sync += waves.eq(waves + 1)
+        m.d.comb += [
+            receiver.pin.eq(self.rx),
+            self.tx.eq(transmitter.pin),
+            receiver.bit_cycles.eq(self.bit_cycles),
+            transmitter.bit_cycles.eq(self.bit_cycles),
+            self.link.eq(controller.greeted & ~controller.sequence[-1]),
+            self.learning.eq(waves[-1]),
+            self.busy.eq(controller.busy),
+        ]
+        return m

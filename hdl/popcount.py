@@ -1,0 +1,46 @@
+"""Pipelined trees that count bits and add numbers. Each takes a new input on every cycle."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from amaranth import Cat
+
+from bnnbot.hdl.pipeline import Bits, Pipeline
+
+LEVELS_A_STAGE = 3
+
+
+def popcount(pipe: Pipeline, bits: Bits) -> Bits:
+    """How many of `bits` are set, by a tree of 3:2 compressors and one adder.
+
+    It takes about two LUTs a bit, and 4 stages for 32 bits or 6 for 360. The compressors work on
+    whole vectors, which simulators run several times faster than single bits.
+    """
+    width = len(bits).bit_length()
+    columns = [bits]
+    while any(len(column) > 2 for column in columns):
+        for _ in range(LEVELS_A_STAGE):
+            columns = _compress(columns)[:width]
+        columns = pipe.stage(*columns)
+    rows = (Cat(column[n] if n < len(column) else 0 for column in columns) for n in range(2))
+    return pipe.stage((next(rows) + next(rows))[:width])[0]
+
+
+def _compress(columns: Sequence[Bits]) -> list[Bits]:
+    """Turn each three bits of one weight into one of that weight and one of the next."""
+    sums, carries = [], [Cat()]
+    for column in columns:
+        n = len(column) // 3
+        a, b, c = column[:n], column[n : 2 * n], column[2 * n : 3 * n]
+        sums.append(Cat(column[3 * n :], a ^ b ^ c))
+        carries.append(a & b | c & (a | b))
+    merged = [Cat(*pair) for pair in zip_longest(sums, carries, fillvalue=Cat())]
+    return merged if len(merged[-1]) else merged[:-1]
+
+
+def add_up(pipe: Pipeline, terms: Sequence[Bits]) -> Bits:
+    """The sum of `terms`, in a stage for each doubling of their number."""
+    while len(terms) > 1:
+        pairs = zip_longest(terms[::2], terms[1::2])
+        terms = pipe.stage(*(a if b is None else a + b for a, b in pairs))
+    return terms[0]

@@ -1,0 +1,168 @@
+"""Memories for synapses, where every write is the second half of a read-modify-write."""
+
+from amaranth import Cat, Module, Mux, Signal
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.memory import Memory
+from amaranth.lib.wiring import In, Out
+
+from bnnbot.golden.errors import BnnbotError
+from bnnbot.golden.state import Region, State
+from bnnbot.hdl.pipeline import Bits, any_of, delay, gated, register
+from bnnbot.hdl.scan import SCAN, rotated
+from bnnbot.hdl.table import READ_LATENCY, Table, word_width
+
+
+class Ram(wiring.Component):
+    """The ports of a memory of `lanes` elements a word.
+
+    `data` comes `READ_LATENCY` cycles after its request is taken. If the request said `write`,
+    `update` replaces that word `turnaround` cycles later again.
+    """
+
+    def __init__(self, region: Region, lanes: int, turnaround: int = 1) -> None:
+        self.lanes = lanes
+        self.turnaround = turnaround
+        self.depth = region.rows * region.row_words(lanes)
+        self.width = word_width(region, lanes)
+        request = data.StructLayout({"address": range(self.depth), "write": 1})
+        super().__init__(
+            {
+                "request": In(stream.Signature(request)),
+                "data": Out(self.width),
+                "update": In(self.width),
+                "scan": In(SCAN),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        """Nothing: a bare `Ram` is a part of a `SharedRam`, which drives its ports."""
+        return Module()
+
+
+class BlockRam(Ram):
+    """A `Ram` in block RAM of its own. It takes a request on every cycle."""
+
+    def __init__(
+        self, region: Region, lanes: int, turnaround: int = 1, state: State | None = None
+    ) -> None:
+        super().__init__(region, lanes, turnaround)
+        self._table = Table(region, lanes, state)
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.table = table = self._table
+        wiring.connect(m, wiring.flipped(self.scan), table.scan)
+        request, wait = self.request, READ_LATENCY + self.turnaround
+        m.d.comb += [
+            request.ready.eq(1),
+            table.read.valid.eq(request.valid),
+            table.read.p.address.eq(request.p.address),
+            self.data.eq(table.data),
+            table.write.valid.eq(delay(m, request.valid & request.p.write, wait)),
+            table.write.p.address.eq(delay(m, request.p.address, wait, reset_less=True)),
+            table.write.p.word.eq(self.update),
+        ]
+        return m
+
+
+class SharedRam(wiring.Elaboratable):
+    """One single-port memory, such as the iCE40's SPRAM, divided among users who take turns.
+
+    A write takes the port from a read, so an update costs two cycles a word. The memory powers up
+    holding anything, and the host must load it.
+    """
+
+    TURNAROUND = 1
+
+    def __init__(self, width: int, depth: int) -> None:
+        self._width, self._depth = width, depth
+        self._parts: list[tuple[Ram, int]] = []
+        self._used = 0
+
+    def divide(self, region: Region, lanes: int, turnaround: int) -> Ram:
+        """Set aside room for `region`."""
+        part = Ram(region, lanes, turnaround)
+        if turnaround != self.TURNAROUND or part.width > self._width:
+            raise BnnbotError(f"a single-port RAM cannot hold {', '.join(region.fields)}")
+        self._parts.append((part, self._used))
+        self._used += part.depth
+        return part
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        parts = [part for part, _ in self._parts]
+        word = Signal(self._width, reset_less=True)
+        due = Signal()
+        scan = parts[0].scan  # All scan ports carry the same signals, `selected` apart.
+        scanning = any_of(part.scan.selected for part in parts)
+
+        updates = []
+        for part in parts:
+            request = part.request
+            m.d.comb += [
+                request.ready.eq(~due),
+                part.data.eq(word),
+                part.scan.outgoing.eq(word[:8]),
+            ]
+            taken = request.valid & request.ready & request.p.write
+            updates.append(delay(m, taken, READ_LATENCY + self.TURNAROUND - 1))
+        m.d.sync += due.eq(any_of(updates))
+
+        address = Signal(range(max(self._depth, self._used)), reset_less=True)
+        offset = any_of(gated(part.request.p.address, part.request.valid) for part in parts)
+        base = any_of(
+            gated(start, part.request.valid | part.scan.selected) for part, start in self._parts
+        )
+        wanted = (offset | gated(scan.address, scanning)) + base
+        returning = delay(m, address, READ_LATENCY + self.TURNAROUND - 1, reset_less=True)
+        m.d.sync += address.eq(Mux(due, returning, wanted))
+
+        source = any_of(gated(p.update, delay(m, u)) for p, u in zip(parts, updates, strict=True))
+        source |= gated(self._rotated(word), scanning & scan.shift)
+        writing = delay(m, due | scanning & (scan.shift | scan.clear))
+
+        m.submodules.single_port = memory = _SinglePort(self._width, 1 << len(address))
+        m.d.comb += [
+            memory.address.eq(address),
+            memory.writing.eq(writing),
+            memory.written.eq(register(m, source)),
+        ]
+        m.d.sync += word.eq(memory.read)
+        return m
+
+    def _rotated(self, word: Bits) -> Bits:
+        """`word` after a shift, with the new byte at the top of the selected part's width."""
+        shifted = rotated(self._parts[0][0].scan, word)
+        for part, _ in self._parts:
+            if part.width < self._width:
+                top = Mux(part.scan.selected, part.scan.incoming, shifted[part.width - 8 :][:8])
+                shifted = Cat(shifted[: part.width - 8], top, shifted[part.width :])
+        return shifted
+
+
+class _SinglePort(wiring.Component):
+    """A memory that on each cycle either reads or writes, in the form that synthesis infers."""
+
+    def __init__(self, width: int, depth: int) -> None:
+        self._memory = Memory(shape=width, depth=depth, init=(), attrs={"ram_style": "huge"})
+        super().__init__(
+            {
+                "address": In(range(depth)),
+                "writing": In(1),
+                "written": In(width),
+                "read": Out(width),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.memory = self._memory
+        write, read = self._memory.write_port(), self._memory.read_port(domain="comb")
+        m.d.comb += [
+            write.addr.eq(self.address),
+            write.data.eq(self.written),
+            write.en.eq(self.writing),
+            read.addr.eq(self.address),
+            self.read.eq(register(m, read.data, ~self.writing)),
+        ]
+        return m

@@ -1,0 +1,158 @@
+"""The one synapse engine: sums through a layer's weights, and the updates that rules drive."""
+
+from amaranth import Cat, Const, Module, Mux, Signal, signed
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from bnnbot.golden.state import State
+from bnnbot.golden.synapses import GAIN, Layer
+from bnnbot.hdl import lanes as arithmetic
+from bnnbot.hdl.lanes import Sweep
+from bnnbot.hdl.pipeline import (
+    Bits,
+    Pipeline,
+    delay,
+    gated,
+    job,
+    position,
+    shape_of,
+    vector,
+)
+from bnnbot.hdl.ram import BlockRam, Ram
+from bnnbot.hdl.scan import SCAN
+from bnnbot.hdl.table import READ_LATENCY, Scratch
+from bnnbot.hdl.walker import Walker
+
+
+class Synapses(wiring.Component):
+    """A layer of any size, which sums or updates `lanes` synapses a cycle.
+
+    Send the inputs on `pre`, `beat` bits at a time, and wait for `loaded`. For `LEARN` and `TAG`,
+    send a factor for each neuron on `post`. Both are kept until replaced. Then order a `sweep` and
+    wait for `done`. A `SUM` sweep sends each neuron's sum on `sums`, the first about 12 cycles in.
+    `spared` is the golden model's, and needs `lanes` to be a multiple of 8.
+
+    After a reset or a scan, a masked layer is `busy` for one sweep, in which it finds where each
+    neuron's wiring ends. `memory` is where the synapses live, or their state at power-on.
+    """
+
+    def __init__(
+        self, layer: Layer, lanes: int, beat: int = 1, memory: Ram | State | None = None
+    ) -> None:
+        if lanes % beat or layer.inputs % beat:
+            raise ValueError(
+                f"a beat of {beat} must divide {lanes} lanes and {layer.inputs} inputs"
+            )
+        self.layer, self.lanes = layer, lanes
+        self.beat, self._words = beat, layer.region.row_words(lanes)
+        if not isinstance(memory, Ram):
+            memory = BlockRam(layer.region, lanes, arithmetic.turnaround(layer), memory)
+        self._ram = memory
+        super().__init__(
+            {
+                "pre": In(vector(beat)),
+                "loaded": Out(1),
+                "post": In(vector(signed(layer.factor_bits))),
+                "sweep": In(job(op=Sweep, spared=8, gain=shape_of(GAIN))),
+                "sums": Out(vector(shape_of(layer.sum))),
+                "done": Out(1),
+                "busy": Out(1),
+                "scan": In(SCAN),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        layer = self.layer
+        m.submodules.ram = ram = self._ram
+        m.submodules.walker = walker = Walker(layer, self._words)
+        wiring.connect(m, wiring.flipped(self.scan), ram.scan)
+        wiring.connect(m, wiring.flipped(self.post), walker.post)
+
+        sweep, summing, updating = Signal.like(self.sweep.payload), Signal(), Signal()
+        op, survey, finished = self.sweep.p.op, Signal(), Signal()
+        with m.If(self.sweep.valid):
+            m.d.sync += sweep.eq(self.sweep.payload)
+        with m.If(walker.walk.valid):
+            m.d.sync += summing.eq(~survey & (op == Sweep.SUM))
+            m.d.sync += updating.eq(~survey & (op != Sweep.SUM))
+        m.d.comb += [
+            walker.walk.valid.eq(self.sweep.valid | survey),
+            walker.walk.p.whole.eq(survey),
+            walker.walk.p.factored.eq(~survey & ((op == Sweep.LEARN) | (op == Sweep.TAG))),
+            ram.request.valid.eq(walker.step.valid),
+            ram.request.p.address.eq(walker.step.p.address),
+            ram.request.p.write.eq(updating),
+            walker.step.ready.eq(ram.request.ready),
+        ]
+
+        step = walker.step
+        fetch = Pipeline(m, step.valid & step.ready, step.p.last, step.p.first)
+        (factor,) = fetch.wait(READ_LATENCY - 1, step.p.factor)
+        pre = self._gather(m).read(fetch.position(self._words), fetch.valid)
+        (factor,) = fetch.stage(factor)
+        word = arithmetic.split(layer, ram.data, pre, self._present(fetch.last))
+
+        update = Pipeline(m, fetch.valid & updating)
+        m.d.comb += ram.update.eq(arithmetic.updated(layer, update, word, sweep, factor))
+
+        add = Pipeline(m, fetch.valid & summing, fetch.last, fetch.first)
+        share = arithmetic.weighed(layer, add, word)
+        total = Signal(shape_of(layer.sum), reset_less=True)
+        with m.If(add.valid):
+            m.d.sync += total.eq(share + gated(total, ~add.first) if self._words > 1 else share)
+        add.stage()
+        stages = READ_LATENCY + max(add.stages, ram.turnaround + 2)
+        m.d.comb += [
+            self.sums.valid.eq(add.valid & add.last),
+            self.sums.p.value.eq(total),
+            self.sums.p.last.eq(delay(m, walker.finished, READ_LATENCY + add.stages)),
+            finished.eq(delay(m, walker.finished, stages)),
+            self.done.eq(finished & ~self.busy),
+        ]
+        if layer.masked and self._words > 1:
+            self._survey(m, walker, fetch, word.mask, survey, finished)
+        return m
+
+    def _gather(self, m: Module) -> Scratch:
+        """Shift beats from `pre` into words, filling up the last with zeros, and keep them."""
+        beats, pre = self.lanes // self.beat, self.pre
+        word, padding = Signal(self.lanes, reset_less=True), Signal()
+        shifting, ending = pre.valid | padding, pre.p.last | padding
+        full = Signal()
+        m.d.comb += full.eq(position(m, shifting, full, beats) == beats - 1)
+        with m.If(shifting):
+            m.d.sync += word.eq(Cat(word[self.beat :], gated(pre.p.value, ~padding)))
+            m.d.sync += padding.eq(ending & ~full & (self.layer.inputs % self.lanes != 0))
+        store, last = delay(m, shifting & full), delay(m, ending)
+        inputs = Scratch(m, self.lanes, self._words)
+        inputs.write(position(m, store, last, self._words), word, store)
+        m.d.comb += self.loaded.eq(store & last)
+        return inputs
+
+    def _present(self, last: Bits) -> Bits:
+        """The lanes that hold a synapse: all but the spare ones in a row's last word."""
+        every, spare = Const(-1, self.lanes), -self.layer.inputs % self.lanes
+        return Mux(last, every >> spare, every) if spare else every
+
+    def _survey(
+        self, m: Module, walker: Walker, fetch: Pipeline, mask: Bits, start: Bits, finished: Bits
+    ) -> None:
+        """Walk every word, and tell the walker each row's last one that has a wired synapse."""
+        stale, surveying = Signal(init=1), Signal()
+        m.d.comb += self.busy.eq(stale | surveying)
+        m.d.comb += start.eq(stale & ~surveying & ~self.scan.selected)
+        m.d.sync += stale.eq(self.scan.selected | stale & ~start)
+        m.d.sync += surveying.eq(start | surveying & ~finished)
+
+        pipe = Pipeline(m, fetch.valid & surveying, fetch.last, fetch.first)
+        groups = pipe.stage(*(mask[n : n + 16].any() for n in range(0, self.lanes, 16)))
+        (wired,) = pipe.stage(Cat(groups).any())
+        row = Signal(range(self.layer.neurons))
+        with m.If(start | pipe.valid & pipe.last):
+            m.d.sync += row.eq(Mux(start, 0, row + 1))
+        m.d.comb += [
+            walker.reach.valid.eq(pipe.valid & (wired | pipe.first)),
+            walker.reach.p.row.eq(row),
+            walker.reach.p.word.eq(pipe.position(self._words)),
+        ]

@@ -1,0 +1,88 @@
+"""Block memories: constant ones, scratch ones, and those that hold a region of state."""
+
+from collections.abc import Iterable
+
+from amaranth import Module, Mux
+from amaranth.hdl import ShapeLike, ValueLike
+from amaranth.lib import wiring
+from amaranth.lib.memory import Memory
+from amaranth.lib.wiring import In, Out
+
+from bnnbot.golden.state import Region, State
+from bnnbot.hdl.pipeline import Bits, delay, gated, job, register
+from bnnbot.hdl.scan import SCAN, rotated
+
+READ_LATENCY = 3
+"""Cycles from a request to its data: a register on each side of the memory, and the memory."""
+
+
+class Scratch:
+    """A memory that the host never sees. Nothing may read a word on the cycle that writes it."""
+
+    def __init__(
+        self, m: Module, shape: ShapeLike, depth: int, init: Iterable[int] = (), **attrs: str
+    ) -> None:
+        self._m = m
+        # With a registered combinational port, this spares the logic that emulates collisions.
+        self._memory = Memory(
+            shape=shape, depth=depth, init=init, attrs={"no_rw_check": 1, **attrs}
+        )
+        m.submodules += self._memory
+
+    def read(self, address: ValueLike, when: ValueLike = 1) -> Bits:
+        """The word at `address`, a cycle later."""
+        port = self._memory.read_port(domain="comb")
+        self._m.d.comb += port.addr.eq(address)
+        return register(self._m, port.data, when)
+
+    def write(self, address: ValueLike, word: ValueLike, when: ValueLike) -> None:
+        """Store `word` at `address`."""
+        port = self._memory.write_port()
+        self._m.d.comb += [port.addr.eq(address), port.data.eq(word), port.en.eq(when)]
+
+
+def word_width(region: Region, lanes: int) -> int:
+    """Bits in a word of memory, which must be whole bytes to rotate unless it is less than one."""
+    return lanes * region.bits if lanes * region.bits < 8 else 8 * region.word_bytes(lanes)
+
+
+class Table(wiring.Component):
+    """A region of state in block RAM, with `lanes` elements a word, and `state` at power-on.
+
+    It takes a read and a write on every cycle. `data` comes `READ_LATENCY` cycles after its read,
+    and stays until the next. A read sees the writes of earlier cycles.
+    """
+
+    def __init__(self, region: Region, lanes: int = 1, state: State | None = None) -> None:
+        self.lanes = lanes
+        self.depth = region.rows * region.row_words(lanes)
+        self._width = word_width(region, lanes)
+        image = region.pack(state, lanes) if state else []
+        self._init = [int.from_bytes(word.tobytes(), "little") for word in image]
+        super().__init__(
+            {
+                "read": In(job(address=range(self.depth))),
+                "data": Out(self._width),
+                "write": In(job(address=range(self.depth), word=self._width)),
+                "scan": In(SCAN),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        scan, memory = self.scan, Scratch(m, self._width, self.depth, self._init)
+        scanned = scan.address[: len(self.read.p.address)]
+
+        reading = self.read.valid | scan.selected
+        address = register(m, Mux(scan.selected, scanned, self.read.p.address))
+        word = register(m, memory.read(address, delay(m, reading)), delay(m, reading, 2))
+        m.d.comb += [self.data.eq(word), scan.outgoing.eq(word[:8])]
+
+        writing = Mux(scan.selected, scan.shift | scan.clear, self.write.valid)
+        source = Mux(scan.selected, gated(rotated(scan, word), scan.shift), self.write.p.word)
+        memory.write(
+            register(m, Mux(scan.selected, scanned, self.write.p.address)),
+            register(m, source, self.write.valid | scan.selected),
+            delay(m, writing),
+        )
+        return m

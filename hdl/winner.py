@@ -1,0 +1,58 @@
+"""Winner-take-all over the aim neurons, and the noise that makes it explore."""
+
+from amaranth import Cat, Module, Shape, Signal, signed
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from bnnbot.golden.noise import NOISE_BITS
+from bnnbot.hdl.noise import NOISE
+from bnnbot.hdl.pipeline import Pipeline, delay, ended, position, register, vector
+
+
+class Winner(wiring.Component):
+    """Finds the first neuron with the highest score, at a neuron a cycle.
+
+    `done` pulses on the cycle after the last score. `winner` then holds until the next vector.
+    """
+
+    def __init__(self, shape: Shape, neurons: int) -> None:
+        self._neurons = neurons
+        super().__init__(
+            {"scores": In(vector(shape)), "winner": Out(range(neurons)), "done": Out(1)}
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        scores = self.scores
+        best, first = Signal.like(scores.p.value, reset_less=True), Signal(init=1)
+        index = position(m, scores.valid, scores.p.last, self._neurons)
+        with m.If(scores.valid):
+            m.d.sync += first.eq(scores.p.last)
+            with m.If(first | (scores.p.value > best)):
+                m.d.sync += [best.eq(scores.p.value), self.winner.eq(index)]
+        m.d.comb += self.done.eq(delay(m, ended(scores)))
+        return m
+
+
+class Jitter(wiring.Component):
+    """Adds `bits` random bits to each score, at a neuron and a draw a cycle, with a latency of 1."""
+
+    def __init__(self, shape: Shape) -> None:
+        self.shape = signed(max(shape.width, NOISE_BITS) + 2)
+        super().__init__(
+            {
+                "bits": In(range(NOISE_BITS)),
+                "noise": In(NOISE),
+                "scores": In(vector(shape)),
+                "noisy": Out(vector(self.shape)),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        mask = register(m, Cat(self.bits > place for place in range(NOISE_BITS)))
+        pipe = Pipeline(m, self.scores.valid, self.scores.p.last)
+        m.d.comb += self.noise.ready.eq(pipe.valid)
+        (noisy,) = pipe.stage(self.scores.p.value + (self.noise.payload & mask))
+        pipe.emit(self.noisy, noisy)
+        return m
