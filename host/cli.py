@@ -1,6 +1,7 @@
 """The `bnnbot` command. Only the chosen command's module is imported, so that help is instant."""
 
 import argparse
+import logging
 import signal
 import sys
 from collections.abc import Sequence
@@ -37,6 +38,7 @@ def main(argv: Sequence[str] | None = None) -> None:
             module.configure(command)
             command.set_defaults(run=module.run)
     args = parser.parse_args(argv)
+    logging.basicConfig(format="bnnbot: %(message)s")
     # Unwind on `kill` as on Ctrl-C, so that brains are saved and child processes ended.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -1,0 +1,54 @@
+"""Finding and running the programs that turn gateware into bitstreams and simulators."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sysconfig
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from bnnbot.golden.errors import BnnbotError
+
+_ADVICE = {
+    "verilator": "install Verilator 5, make and g++ (Debian: apt install verilator make g++)",
+    "openFPGALoader": "install it (Debian: apt install openfpgaloader)",
+    "icesprog": "build it from the iCESugar repository, or copy the bitstream to the iCELink drive",
+}
+
+
+def find_tool(name: str) -> str:
+    """The path of a program, looking beside this Python first, where pip puts YoWASP's."""
+    folders = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    if path := shutil.which(name, path=folders):
+        return path
+    raise BnnbotError(f"{name} was not found: {_ADVICE.get(name, 'install it')}")
+
+
+def run_tool(command: Sequence[str], folder: Path, env: Mapping[str, str] | None = None) -> str:
+    """Run a program in `folder` and return what it printed. None of its children outlives this.
+
+    YoWASP's tools cannot see every folder by its absolute path, so give them relative ones.
+    """
+    with subprocess.Popen(
+        [find_tool(command[0]), *command[1:]],
+        cwd=folder,
+        env=os.environ | dict(env or {}),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        process_group=0,
+    ) as process:
+        try:
+            output, _ = process.communicate()
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+    if process.returncode:
+        lines = output.splitlines() or [f"exit status {process.returncode}"]
+        cause = next((line for line in lines if "error" in line.lower()), lines[-1])
+        raise BnnbotError(f"{command[0]} failed: {cause.strip()}")
+    return output

@@ -1,0 +1,49 @@
+"""The options that say which network, on which board."""
+
+import argparse
+import json
+
+from bnnbot.boards.catalog import BOARD_NAMES, DEFAULT_BOARD
+from bnnbot.golden.network import Network
+from bnnbot.golden.rules import NETWORKS
+from bnnbot.host.networks import DEFAULT_NETWORK, adjusted, load_network
+
+
+def add_network_options(parser: argparse.ArgumentParser) -> None:
+    """Add `--network`, `--set` and `--board`."""
+    parser.add_argument(
+        "--network",
+        metavar="NAME_OR_FILE",
+        help=f"{', '.join(NETWORKS)}, or a network file (default: {DEFAULT_NETWORK})",
+    )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        type=_setting,
+        metavar="NAME=VALUE",
+        help="change one of the network's parameters or rates",
+    )
+    parser.add_argument(
+        "--board", choices=BOARD_NAMES, default=DEFAULT_BOARD, help="(default: %(default)s)"
+    )
+
+
+def add_json_option(parser: argparse.ArgumentParser) -> None:
+    """Add `--json`."""
+    parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
+
+
+def chosen_network(args: argparse.Namespace, default: Network | None = None) -> Network:
+    """The network that the options describe."""
+    if args.network or not default:
+        default = load_network(args.network or DEFAULT_NETWORK, args.board)
+    return adjusted(default, dict(args.set))
+
+
+def _setting(text: str) -> tuple[str, object]:
+    name, _, value = text.lower().partition("=")
+    try:
+        return name, json.loads(value)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"{text!r} is not like dense=true or aims=32") from error

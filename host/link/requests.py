@@ -1,0 +1,65 @@
+"""Reliable requests over a pipe that is not: numbered, checksummed, and sent until answered."""
+
+from bnnbot.golden import wire
+from bnnbot.golden.errors import BnnbotError
+from bnnbot.golden.wire import CODE_BITS, END, SEQUENCES, Op, Status
+from bnnbot.host.link.ports import LinkLostError, Port
+
+LONGEST_READ = 512
+
+_SILENT_TRIES = 10
+_TRIES = 50
+_MOST_NOISE = 8 * LONGEST_READ
+"""Bytes to hear in vain before trying again."""
+
+
+class Requester:
+    """Makes one request at a time. The chip knows a retry by its number, and does not redo it."""
+
+    def __init__(self, port: Port) -> None:
+        self.port = port
+        self.bytes = 0
+        """Bytes that have gone either way."""
+        self.retries = 0
+        self._sequence = 0
+        self._replies = wire.Unsealer(LONGEST_READ + 1 + wire.CRC_BYTES)
+
+    def request(self, op: Op, payload: bytes) -> bytes:
+        """Return the payload of the chip's reply."""
+        self._sequence = (self._sequence + 1) % SEQUENCES
+        packet = wire.seal(bytes([self._sequence << CODE_BITS | op]) + payload)
+        silences = 0
+        for attempt in range(_TRIES):
+            # An END in front clears away any half packet that the chip is holding.
+            reply, heard = self._attempt(bytes([END]) + packet if attempt else packet)
+            if reply:
+                return self._accepted(reply)
+            self.retries += 1
+            silences = 0 if heard else silences + 1
+            if silences == _SILENT_TRIES:
+                break
+        raise LinkLostError("the chip does not answer")
+
+    def _attempt(self, packet: bytes) -> tuple[bytes, int]:
+        """Send once. Return the reply's body, if it came, and how many bytes did."""
+        heard = 0
+        while heard < _MOST_NOISE:
+            data = self.port.exchange(packet)
+            self.bytes += len(packet) + len(data)
+            heard += len(data)
+            for body in self._replies.feed(data):
+                if body[-1] >> CODE_BITS == self._sequence:
+                    return body, heard
+            if not data:
+                break
+            packet = b""
+        return b"", heard
+
+    @staticmethod
+    def _accepted(body: bytes) -> bytes:
+        status = body[-1] % (1 << CODE_BITS)
+        if status == Status.RESET:
+            raise LinkLostError("the chip was reset")
+        if status != Status.DONE:
+            raise BnnbotError("the chip refused a request as too short")
+        return body[:-1]
