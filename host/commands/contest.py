@@ -52,10 +52,8 @@ def open_contest(
             report.touch()
         others = stack.enter_context(rivals())
         gun: ChipGun | SoftwareGun
-        model = None
         if args.gun == "chip":
             gun = stack.enter_context(open_gun(args, arena, watch=bool(report)))
-            model = gun.chip.model if report else None
         elif unused := [name for name in ("save", "load", "verify", "vcd") if getattr(args, name)]:
             raise BnnbotError(f"--{unused[0]} is for the chip, and cannot go with --gun {args.gun}")
         else:
@@ -67,7 +65,7 @@ def open_contest(
         if not report:
             yield Contest(gun, scoreboard)
             return
-        camera = Camera(gun, model, arena)
+        camera = Camera(gun, arena)
         yield Contest(camera, scoreboard)
         report.write_text(
             render_page(title, camera, scoreboard.summary(), scoreboard.curves()), "utf-8"

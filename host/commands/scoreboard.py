@@ -41,7 +41,7 @@ class Scoreboard:
         self._tally.add(piece, np.vstack([aims, self._rivals.aims()]))
         self._bar.update(progress)
         self._progress += progress
-        if (due := PROGRESS_ROWS * self._progress // max(1, self._bar.total)) > self._rows:
+        if (due := PROGRESS_ROWS * self._progress // int(self._bar.total or 1)) > self._rows:
             self._print_row(note)
             self._rows = due
 

@@ -45,7 +45,8 @@ def run(args: Namespace) -> None:
 
 def _options(args: Namespace) -> list[str]:
     """The chip's options, in a form that holds in the folder where the booter runs the bot."""
-    options = ["--verify"] if args.verify else []
+    options = [f"--set={name}={json.dumps(value)}" for name, value in args.set]
+    options += ["--verify"] if args.verify else []
     for name in _PASSED_ON:
         if (value := getattr(args, name)) is not None:
             is_file = isinstance(value, Path) or (name == "network" and Path(value).is_file())

@@ -63,24 +63,20 @@ class Bot:
         self._orbit = Orbit(arena, seed)
         self._challenge = challenge
         self._next = (-1, -1)
-        self._enemy: Robot | None = None
         self._loaded: tuple[float, float] | None = None
         self._fired = 0.0
         self._spin = physics.RADAR_TURN
 
     def act(self, sight: Sight) -> Orders:
         """Decide one tick."""
-        if sight.round != self._next[0]:
-            self._enemy = None
         if (sight.round, sight.tick) != self._next:
             self._loaded, self._fired = None, 0.0
         self._next = sight.round, sight.tick + 1
-        self._enemy = sight.enemy or self._enemy
         fired = self._fired if sight.gun_heat > 0 else 0.0
         self._fired, self._loaded = self._trigger(sight), None
 
         me, enemy = sight.me, sight.enemy
-        step = self._orbit.step(me, self._enemy) if self._enemy and not self._challenge else Step()
+        step = Step() if self._challenge else self._orbit.step(me, enemy)
         if enemy is None:
             return Orders(self._fired, step.velocity, step.turn, 0.0, self._spin)
 

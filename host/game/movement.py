@@ -14,6 +14,7 @@ REVERSAL_RATE = 0.03
 FEELER = 130.0
 """How far ahead the bot looks for walls."""
 WALL_MARGIN = 28.0
+SEARCH_TICKS = 400
 
 
 class Step(NamedTuple):
@@ -38,12 +39,22 @@ class Orbit:
         self._random = Random(seed)
         self._radius = min(ORBIT_RADIUS, 0.75 * min(arena.width, arena.height))
         self._direction = 1
+        self._centre: Robot | None = None
+        self._unseen = 0
 
-    def step(self, me: Robot, enemy: Robot) -> Step:
-        """The next step, after which the bot can still stop short of every wall."""
+    def step(self, me: Robot, enemy: Robot | None) -> Step:
+        """The next step, after which the bot can still stop short of every wall.
+
+        With no enemy in sight it circles the last sighting, and then random places, to search.
+        """
+        self._unseen = 0 if enemy else self._unseen + 1
+        self._centre = enemy or self._centre
+        if self._centre is None or self._unseen % SEARCH_TICKS == SEARCH_TICKS - 1:
+            x, y = (self._random.uniform(0, side) for side in self._arena[:2])
+            self._centre = me._replace(x=x, y=y)
         if me.energy <= 0:
             return Step(0.0, _approach(me.velocity, 0))
-        off_course = relative(self._course(me, enemy) - me.heading)
+        off_course = relative(self._course(me, self._centre) - me.heading)
         gear = 1 if abs(off_course) <= math.pi / 2 else -1
         velocity = _approach(me.velocity, gear * physics.TOP_SPEED)
         limit = physics.body_turn(max(abs(me.velocity), abs(velocity)))

@@ -91,7 +91,7 @@ def _filled(cells: Sequence[str]) -> bool:
 
 
 def _number(line: int, column: str, text: str) -> float:
-    """Read a decimal comma. Were it a thousands mark, the checks on the value would tell."""
+    """Read a number as a spreadsheet may write it. A comma is a decimal comma."""
     try:
         return float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:

@@ -74,7 +74,8 @@ def writing_table(path: Path | None, formats: dict[str, str]) -> Iterator[Callab
 
 
 def _open(path: Path, mode: str, encoding: str) -> TextIO:
-    return _OPENERS.get(path.suffix.lower(), open)(path, mode, encoding=encoding, errors="replace")
+    opener: Callable[..., TextIO] = _OPENERS.get(path.suffix.lower(), open)
+    return opener(path, mode, encoding=encoding, errors="replace")
 
 
 @contextmanager

@@ -13,16 +13,16 @@ from bnnbot.host.guns.wave import Wave
 
 MEMORY = 32768
 """Waves remembered. A new one then takes the place of the oldest."""
-MOST_NEIGHBOURS = 100
+MOST_NEIGHBOURS = 200
 
 _AXES = {  # Feature: (the value past which differences stop mattering, the weight of that range).
-    "flight": (60, 4),
+    "flight": (60, 3),
     "lateral": (8, 2),
     "advancing": (8, 1),
     "acceleration": (1, 1),
     "wall_ahead": (1.3, 3),
     "wall_behind": (1, 1.2),
-    "since_reversal": (1.2, 2),
+    "since_reversal": (1.2, 1.3),
     "since_slowing": (1, 2),
     "travel_8": (1, 0.7),
     "travel_16": (1, 0.7),
@@ -57,7 +57,7 @@ class NearestNeighbours:
             return wave.bearing
         # Half of |p - here|^2, less a constant, as one product.
         distances = np.append(-here, np.float32(1)) @ self._points[:, :known]
-        wanted = min(isqrt(known), MOST_NEIGHBOURS)
+        wanted = min(isqrt(2 * known), MOST_NEIGHBOURS)
         near = np.flatnonzero(distances <= np.partition(distances, wanted - 1)[wanted - 1])
         weights = 1 / (np.abs(distances[near] + here @ here / 2) + 0.02)
         return densest(np.bincount(self._landed[near], weights, BINS).astype(float), wave)

@@ -7,6 +7,7 @@ import numpy as np
 
 from bnnbot.golden.learner import Learner
 from bnnbot.golden.state import Array
+from bnnbot.host.chip import Chip
 from bnnbot.host.game.physics import Floats, relative
 from bnnbot.host.game.scene import Arena, Scene, Shot
 from bnnbot.host.guns.chip import ChipGun
@@ -40,14 +41,19 @@ class Still(NamedTuple):
 class Camera:
     """A gun that passes each call on to another, and films its waves and its neurons."""
 
-    def __init__(self, gun: ChipGun | SoftwareGun, model: Learner | None, arena: Arena) -> None:
+    def __init__(self, gun: ChipGun | SoftwareGun, arena: Arena) -> None:
         self.arena = arena
-        self.model = model
         self._gun = gun
         self._opening: list[Still] = []
         self._ending: deque[Still] = deque(maxlen=KEPT_AT_EACH_END)
         self._ticks = 0
         self._spike_sums: dict[str, Floats] = {}
+
+    @property
+    def model(self) -> Learner | None:
+        """The golden model that shadows the gun's chip, if it has one."""
+        chip = self._gun.chip if isinstance(self._gun, ChipGun) else None
+        return chip.model if isinstance(chip, Chip) else None
 
     def aim(self, scene: Scene, shot: Shot) -> float:
         """Aim with the other gun."""

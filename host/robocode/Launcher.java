@@ -8,12 +8,15 @@ import robocode.control.RobocodeEngine;
 import robocode.control.RobotSpecification;
 import robocode.control.events.BattleAdaptor;
 import robocode.control.events.BattleCompletedEvent;
+import robocode.control.events.BattleFinishedEvent;
 import robocode.control.events.RoundEndedEvent;
 import robocode.control.events.TurnEndedEvent;
 import robocode.control.snapshot.BulletState;
 import robocode.control.snapshot.IBulletSnapshot;
 import robocode.control.snapshot.RobotState;
 
+import java.awt.GraphicsEnvironment;
+import java.awt.Toolkit;
 import java.io.File;
 import java.lang.reflect.Field;
 import java.util.Arrays;
@@ -38,14 +41,16 @@ public final class Launcher extends BattleAdaptor {
         ProcessHandle.current().parent().ifPresent(python -> python.onExit().thenRun(Launcher::quit));
         Link.bridgeFolder = new File("bridge").getCanonicalFile().toURI().toURL();
         try {
+            boolean gui = !GraphicsEnvironment.isHeadless();
+            Toolkit.getDefaultToolkit(); // Names a display that is out of reach; Robocode would not.
             Random mathRandom = mathRandom();
             RobocodeEngine engine = new RobocodeEngine(new File(".").getCanonicalFile());
             RobotSpecification[] known = engine.getLocalRepository();
-            RobotSpecification[] robots = {find(known, "bnnbot.Bridge"), find(known, args[0])};
+            RobotSpecification[] robots = {find(known, "bnnbot.BNNBot"), find(known, args[0])};
             var field = new BattlefieldSpecification(Integer.parseInt(args[2]), Integer.parseInt(args[3]));
             engine.addBattleListener(new LockStep());
             engine.addBattleListener(new Launcher());
-            if (!Boolean.getBoolean("java.awt.headless")) {
+            if (gui) {
                 engine.setVisible(true);
             }
             RandomFactory.getRandom().setSeed(Long.parseLong(args[4]));
@@ -77,6 +82,13 @@ public final class Launcher extends BattleAdaptor {
         fired.clear();
         struck.clear();
         Link.send("round", shots, hits);
+    }
+
+    @Override
+    public void onBattleFinished(BattleFinishedEvent event) {
+        if (event.isAborted()) {
+            Link.send("error", "the battle was stopped before its end");
+        }
     }
 
     @Override

@@ -1,6 +1,7 @@
 """Robocode as a child process, in a folder of its own, that trades lines of text with us."""
 
 import os
+import sys
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -54,6 +55,8 @@ class Match:
             raise BnnbotError(f"a battle has 1 to {MOST_ROUNDS:,} rounds, not {self.rounds}")
         if self.robots and not self.robots.is_dir():
             raise BnnbotError(f"{self.robots}: no such folder of robots")
+        if self.gui and sys.platform == "linux" and not os.environ.get("DISPLAY"):
+            raise BnnbotError("Robocode's window needs a display, and DISPLAY is not set")
 
 
 @contextmanager

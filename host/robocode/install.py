@@ -82,6 +82,6 @@ def compiled_bridge(java: str, game: Robocode) -> Path:
             raise BnnbotError(f"the Java bridge does not compile ({cause}): {_GET_JAVA}")
         with replacing(archive) as draft, zipfile.ZipFile(draft, "w") as classes:
             for path in Path(folder).rglob("*.class"):
-                side = "bridge" if path.stem == "Bridge" else "launcher"
+                side = "bridge" if path.stem == "BNNBot" else "launcher"
                 classes.write(path, side / path.relative_to(folder))
     return archive

@@ -5,8 +5,18 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from robocode_tank_royale.bot_api import Bot as Tank
-from robocode_tank_royale.bot_api import BotInfo, events
+from robocode_tank_royale.bot_api.bot import Bot as Tank
+from robocode_tank_royale.bot_api.bot_info import BotInfo
+from robocode_tank_royale.bot_api.events.bot_death_event import BotDeathEvent
+from robocode_tank_royale.bot_api.events.bullet_fired_event import BulletFiredEvent
+from robocode_tank_royale.bot_api.events.bullet_hit_bot_event import BulletHitBotEvent
+from robocode_tank_royale.bot_api.events.connection_error_event import ConnectionErrorEvent
+from robocode_tank_royale.bot_api.events.disconnected_event import DisconnectedEvent
+from robocode_tank_royale.bot_api.events.game_ended_event import GameEndedEvent
+from robocode_tank_royale.bot_api.events.game_started_event import GameStartedEvent
+from robocode_tank_royale.bot_api.events.hit_wall_event import HitWallEvent
+from robocode_tank_royale.bot_api.events.scanned_bot_event import ScannedBotEvent
+from robocode_tank_royale.bot_api.events.skipped_turn_event import SkippedTurnEvent
 
 from bnnbot.golden.errors import BnnbotError
 from bnnbot.host.game.bot import Bot, Sight
@@ -52,7 +62,7 @@ class Pilot(Tank):
         self._thread = thread
         self._seed = seed
         self._target: int | None = None
-        self._scan: events.ScannedBotEvent | None = None
+        self._scan: ScannedBotEvent | None = None
 
     def run(self) -> None:
         """Play one round."""
@@ -72,47 +82,50 @@ class Pilot(Tank):
             self.totals.ticks += 1
             self.go()
 
-    def on_game_started(self, event: events.GameStartedEvent) -> None:
+    def on_game_started(self, event: GameStartedEvent) -> None:
         """Make a gun for this game's field."""
         arena = Arena(self.arena_width, self.arena_height, royale=True)
         self._gun = PunctualGun(self._make_gun(arena), self._thread)
         self._logic = Bot(self._aim, arena, self._seed)
 
-    def on_game_ended(self, event: events.GameEndedEvent) -> None:
+    def on_game_ended(self, event: GameEndedEvent) -> None:
         """Report the totals so far."""
         self.totals.games += 1
         self.totals.wins += event.results is not None and event.results.rank == 1
         print(self.totals, file=sys.stderr)
 
-    def on_scanned_bot(self, event: events.ScannedBotEvent) -> None:
+    def on_scanned_bot(self, event: ScannedBotEvent) -> None:
         """Keep to the first enemy seen, for as long as it lives."""
         if self._target in (None, event.scanned_bot_id):
             self._target, self._scan = event.scanned_bot_id, event
 
-    def on_bot_death(self, event: events.BotDeathEvent) -> None:
+    def on_bot_death(self, event: BotDeathEvent) -> None:
         """Look for another enemy."""
         if event.victim_id == self._target:
             self._target = None
 
-    def on_bullet_fired(self, event: events.BulletFiredEvent) -> None:
+    def on_bullet_fired(self, event: BulletFiredEvent) -> None:
         """Count it."""
         self.totals.shots += 1
 
-    def on_bullet_hit(self, event: events.BulletHitBotEvent) -> None:
+    def on_bullet_hit(self, event: BulletHitBotEvent) -> None:
         """Count it."""
         self.totals.hits += 1
 
-    def on_hit_wall(self, event: events.HitWallEvent) -> None:
+    def on_hit_wall(self, event: HitWallEvent) -> None:
         """Count it."""
         self.totals.wall_hits += 1
 
-    def on_skipped_turn(self, event: events.SkippedTurnEvent) -> None:
+    def on_skipped_turn(self, event: SkippedTurnEvent) -> None:
         """Count it."""
         self.totals.skipped_turns += 1
 
-    def on_connection_error(self, event: events.ConnectionErrorEvent) -> None:
+    def on_connection_error(self, event: ConnectionErrorEvent) -> None:
         """Give up."""
         self.failure = BnnbotError(f"Tank Royale server at {event.server_uri}: {event.error}")
+
+    def on_disconnected(self, event: DisconnectedEvent) -> None:
+        """Say nothing: `join` notices, and knows whether it is an error."""
 
     def _aim(self, scene: Scene, shot: Shot) -> float | None:
         angle = self._gun.aim(scene, shot, AIMING_SHARE * self.time_left / 1e6)

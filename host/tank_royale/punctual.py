@@ -19,7 +19,7 @@ class PunctualGun:
         self._waiting: deque[Future[float]] = deque()
 
     def aim(self, scene: Scene, shot: Shot, seconds: float) -> float | None:
-        """The gun's aim, or None if it takes more than `seconds`. A late failure is still raised."""
+        """The aim, or None if it takes more than `seconds`. A late failure is still raised."""
         while self._waiting and self._waiting[0].done():
             self._waiting.popleft().result()
         if len(self._waiting) < MOST_BEHIND:

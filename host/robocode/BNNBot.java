@@ -8,7 +8,7 @@ import robocode.SkippedTurnEvent;
 import java.awt.Color;
 
 /** The robot that Robocode sees. It reports each tick to Python and obeys the answer. */
-public class Bridge extends AdvancedRobot {
+public class BNNBot extends AdvancedRobot {
     private ScannedRobotEvent scan;
 
     @Override

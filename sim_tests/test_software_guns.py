@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+from battle_tools import TRACES
+
+from bnnbot.host.game.scene import Arena
+from bnnbot.host.game.scoring import SCORED_EVERY, Targets, hit_rate, play
+from bnnbot.host.game.trace import Trace
+from bnnbot.host.game.trace_file import SAMPLE_BATTLE, read_trace
+from bnnbot.host.guns import knn
+from bnnbot.host.guns.rivals import rivals, scored_aims
+from bnnbot.host.guns.software import SOFTWARE_GUNS, TARGETING, Battery
+
+COMPETITION = ["AspidMovement", "Cigaret", "FloodMini", "RaikoMicro"]
+COMPETITION += ["Tron", "Fhqwhgads", "Fortune", "Sparrow"]
+INDEPENDENT = {
+    "head-on": 14.95,
+    "linear": 17.25,
+    "circular": 18.2,
+    "guess-factor": 24.35,
+    "knn": 25.9,
+}
+"""The competition means of guns that share no code with ours."""
+SAMPLE = read_trace(SAMPLE_BATTLE)
+
+
+def rates(trace, names):
+    targets = Targets(trace)
+    return [hit_rate(targets.hits(aims)) for aims in scored_aims(Battery(names, Arena()), trace)]
+
+
+def test_the_baselines_are_no_straw_men():
+    traces = (read_trace(TRACES / f"{name}.csv.xz") for name in COMPETITION)
+    means = np.mean([rates(trace, list(INDEPENDENT)) for trace in traces], axis=0)
+    assert (means > np.array(list(INDEPENDENT.values())) - 0.5).all(), means
+
+
+def test_only_circular_aim_follows_a_circle():
+    linear, circular = rates(read_trace(TRACES / "SpinBot.csv.xz"), ["linear", "circular"])
+    assert linear < 20
+    assert circular > 93
+
+
+def test_the_second_process_aims_as_each_gun_does_alone():
+    trace = Trace(Arena(), SAMPLE.table[:1200])
+    pieces = []
+    with rivals() as guns:
+        for piece in Trace(Arena(), trace.table[:501]), trace.after(501):
+            guns.show(piece)
+            pieces.append(guns.aims())
+    for name, aims in zip(TARGETING, np.hstack(pieces), strict=True):
+        alone = play(SOFTWARE_GUNS[name](Arena()), trace)
+        assert aims[::SCORED_EVERY] == pytest.approx(alone[::SCORED_EVERY])
+
+
+def test_knn_keeps_learning_when_its_memory_is_full(monkeypatch):
+    monkeypatch.setattr(knn, "MEMORY", 1500)
+    other = read_trace(TRACES / "SpinBot.csv.xz").table[:2000]
+    trace = Trace(Arena(), np.vstack([other, SAMPLE.table]))
+    (aims,) = scored_aims(Battery(["knn"], Arena()), trace)
+    assert hit_rate(Targets(trace).hits(aims)[-500:]) > 55
