@@ -77,6 +77,6 @@ function drawNeurons(canvas, film, index) {
   }
   const foot = top + rowHeight * HISTORY + 15;
   label(pen, "it reverses", 0, foot, "left");
-  label(pen, "head-on", width / 2, foot);
+  label(pen, "it stays", width / 2, foot);
   label(pen, "it runs on", width, foot, "right");
 }

@@ -120,11 +120,11 @@ class Pilot(Tank):
         """Count it."""
         self.totals.skipped_turns += 1
 
-    def on_connection_error(self, event: ConnectionErrorEvent) -> None:
+    def on_connection_error(self, event: ConnectionErrorEvent) -> None:  # type: ignore[override]
         """Give up."""
         self.failure = BnnbotError(f"Tank Royale server at {event.server_uri}: {event.error}")
 
-    def on_disconnected(self, event: DisconnectedEvent) -> None:
+    def on_disconnected(self, event: DisconnectedEvent) -> None:  # type: ignore[override]
         """Say nothing: `join` notices, and knows whether it is an error."""
 
     def _aim(self, scene: Scene, shot: Shot) -> float | None:
