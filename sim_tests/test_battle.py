@@ -21,8 +21,9 @@ from bnnbot.host.robocode.install import compiled_bridge, find_java, find_roboco
 
 OPPONENTS = {
     "Gambler": "while (true) { ahead(Math.random() * 300 - 150); turnRight(Math.random() * 90); }",
-    # It moves only if the link turns it away.
-    "Caller": 'try { bnnbot.engine.Link.exchange(""); } catch (SecurityException e) { back(9); }',
+    # It moves only if it finds no orders to read and the link turns it away.
+    "Caller": """try { if (System.in.read() < 0) bnnbot.engine.Link.exchange(""); }
+        catch (SecurityException e) { back(9); } catch (java.io.IOException e) {}""",
 }
 
 

@@ -48,8 +48,6 @@ def open_contest(
     """Set up for a battle of `length` units, and write its report if the block ends well."""
     with ExitStack() as stack:
         report = args.report and stack.enter_context(replacing(args.report))
-        if report:
-            report.touch()
         others = stack.enter_context(rivals())
         gun: ChipGun | SoftwareGun
         if args.gun == "chip":
@@ -59,14 +57,12 @@ def open_contest(
         else:
             gun = SoftwareGun(args.gun, arena)
         bar = tqdm(total=length, unit=unit, leave=False, disable=None)
-        scoreboard = Scoreboard(
-            "chip" if args.gun == "chip" else f"our {args.gun}", others, stack.enter_context(bar)
-        )
+        name = "chip" if args.gun == "chip" else f"our {args.gun}"
+        scoreboard = Scoreboard(name, others, stack.enter_context(bar))
         if not report:
             yield Contest(gun, scoreboard)
             return
         camera = Camera(gun, arena)
         yield Contest(camera, scoreboard)
-        report.write_text(
-            render_page(title, camera, scoreboard.summary(), scoreboard.curves()), "utf-8"
-        )
+        page = render_page(title, camera, scoreboard.summary(), scoreboard.curves())
+        report.write_text(page, "utf-8")

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
+from bnnbot.golden.errors import BnnbotError
 from bnnbot.host.commands.chip_options import add_chip_options, open_gun
 from bnnbot.host.game.scene import Arena
 from bnnbot.host.guns.chip import ChipGun
@@ -33,6 +34,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     """Install the bot, or play until the server hangs up."""
+    if args.vcd:
+        raise BnnbotError("--vcd does not work with a live server: replay a recording with it")
     if args.install:
         folder = install(args.install, _options(args))
         print(json.dumps({"folder": str(folder)}) if args.json else f"Installed {folder}")

@@ -1,6 +1,10 @@
 // Drawing that knows nothing of battles: lines, bars and heat maps.
 
-const BLUE = "#0072b2", ORANGE = "#e69f00", RED = "#c1272d", INK = "#566270", RULE = "#e3e8ed";
+const BLUE = "#0072b2",
+  ORANGE = "#e69f00",
+  RED = "#c1272d",
+  INK = "#566270",
+  RULE = "#e3e8ed";
 
 /** A context in which the canvas is `width` by `height`, drawn at twice that for sharpness. */
 function surface(canvas, width, height) {
@@ -35,9 +39,11 @@ function label(pen, text, x, y, align = "center") {
 
 /** Round values that cover a range in about five steps. */
 function scaleMarks(least, most) {
-  const rough = (most - least || 1) / 5, power = 10 ** Math.floor(Math.log10(rough));
+  const rough = (most - least || 1) / 5,
+    power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((multiple) => multiple * power >= rough);
-  const first = Math.floor(least / step), last = Math.max(first + 1, Math.ceil(most / step));
+  const first = Math.floor(least / step),
+    last = Math.max(first + 1, Math.ceil(most / step));
   return Array.from({ length: last - first + 1 }, (_, i) => +((first + i) * step).toPrecision(9));
 }
 
@@ -72,7 +78,8 @@ function drawCurves(canvas, curves, colours, waves) {
 function drawBars(canvas, values, unit = "") {
   const [pen, at] = axes(canvas, [360, 172], values.length, values, unit);
   for (const [index, value] of values.entries()) {
-    const [left, zero] = at(index, 0), [right, end] = at(index + 1, value);
+    const [left, zero] = at(index, 0),
+      [right, end] = at(index + 1, value);
     pen.fillStyle = value < 0 ? ORANGE : BLUE;
     pen.fillRect(left, zero, right - left, end - zero);
   }
@@ -80,7 +87,8 @@ function drawBars(canvas, values, unit = "") {
 
 /** One pixel an element. Colours saturate at the 99th percentile, so that outliers hide nothing. */
 function drawMap(canvas, rows) {
-  const values = rows.flat(), sizes = Float64Array.from(values, Math.abs).sort();
+  const values = rows.flat(),
+    sizes = Float64Array.from(values, Math.abs).sort();
   const full = sizes[Math.floor(0.99 * sizes.length)] || sizes.at(-1) || 1;
   const image = new ImageData(rows[0].length, rows.length);
   for (const [index, value] of values.entries()) {

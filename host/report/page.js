@@ -6,7 +6,9 @@ const count = (number) => number.toLocaleString("en");
 
 async function unpack() {
   const bytes = Uint8Array.from(atob(byId("data").textContent), (char) => char.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  return new Response(
+    new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")),
+  ).json();
 }
 
 function addFigure(gallery, caption) {
@@ -16,7 +18,10 @@ function addFigure(gallery, caption) {
 }
 
 function showScores({ summary, curves, film }) {
-  const cut = film.length < summary.ticks ? ` The film keeps the first and last ${count(film.length / 2)} ticks.` : "";
+  const cut =
+    film.length < summary.ticks
+      ? ` The film keeps the first and last ${count(film.length / 2)} ticks.`
+      : "";
   byId("headline").textContent =
     `${summary.hit_rate.toFixed(2)}% of ${count(summary.waves)} scored waves hit, over ${count(summary.ticks)} ticks.${cut}`;
   const rates = [[summary.gun, summary.hit_rate], ...Object.entries(summary.baselines)];
@@ -33,7 +38,11 @@ function showChip({ arrays, rates }) {
   for (const part of document.querySelectorAll(".chip")) part.hidden = !arrays.length;
   byId("firing").parentElement.hidden = !Object.keys(rates).length;
   for (const [name, values] of Object.entries(rates)) {
-    drawBars(addFigure("firing", name), values.map((rate) => 100 * rate), "%");
+    drawBars(
+      addFigure("firing", name),
+      values.map((rate) => 100 * rate),
+      "%",
+    );
   }
   for (const { name, shape, range, rows } of arrays) {
     const canvas = addFigure("arrays", `${name}: ${shape.join(" × ")}, from ${range.join(" to ")}`);
@@ -45,7 +54,9 @@ function showChip({ arrays, rates }) {
 function showFilm({ arena, fields, film: rows }) {
   const film = rows.map((row) => Object.fromEntries(fields.map((field, i) => [field, row[i]])));
   const [scrub, play] = [byId("scrub"), byId("play")];
-  let position = 0, playing = false, before = 0;
+  let position = 0,
+    playing = false,
+    before = 0;
 
   function seek(index) {
     position = Math.min(index, film.length - 1);
@@ -66,7 +77,8 @@ function showFilm({ arena, fields, film: rows }) {
   }
 
   followWaves(film);
-  if (film[0].wave[3] === film[0].tick) byId("whose").textContent = ": waves on which the recorded robot fired";
+  if (film[0].wave[3] === film[0].tick)
+    byId("whose").textContent = ": waves on which the recorded robot fired";
   scrub.max = film.length - 1;
   scrub.oninput = () => seek(+scrub.value);
   play.onclick = () => {

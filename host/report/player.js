@@ -1,6 +1,7 @@
 // One tick of the film: the field with its waves, and the aim neurons.
 
-const WAVES_APART = 4, HISTORY = 120;
+const WAVES_APART = 4,
+  HISTORY = 120;
 
 const turnTo = (angle) => Math.atan2(Math.sin(angle), Math.cos(angle));
 const radiusAt = ({ wave: [, , speed, start] }, tick) => (tick - start + 1) * speed;
@@ -10,7 +11,8 @@ function followWaves(film) {
   let flying = [];
   for (const [index, now] of film.entries()) {
     flying = flying.filter((still) => {
-      const [x, y, , start] = still.wave, [east, north] = [now.enemy[0] - x, now.enemy[1] - y];
+      const [x, y, , start] = still.wave,
+        [east, north] = [now.enemy[0] - x, now.enemy[1] - y];
       if (still.round !== now.round || now.tick < still.tick) return false;
       still.lastSeen = index;
       still.real ||= now.fired > 0 && start === now.tick - 1;
@@ -23,7 +25,8 @@ function followWaves(film) {
 }
 
 function drawField(canvas, arena, film, index) {
-  const zoom = 800 / Math.max(arena.width, arena.height), now = film[index];
+  const zoom = 800 / Math.max(arena.width, arena.height),
+    now = film[index];
   const pen = surface(canvas, zoom * arena.width, zoom * arena.height);
   const at = ([x, y], angle = 0, distance = 0) => [
     zoom * (x + distance * Math.sin(angle)),
@@ -31,14 +34,23 @@ function drawField(canvas, arena, film, index) {
   ];
   for (const still of film.slice(Math.max(0, index - 700), index + 1)) {
     const radius = radiusAt(still, now.tick);
-    if (still.lastSeen < index || radius <= 0 || (still.tick % WAVES_APART && !still.real)) continue;
+    if (still.lastSeen < index || radius <= 0 || (still.tick % WAVES_APART && !still.real))
+      continue;
     const [from, to] = [still.fan[0], still.fan.at(-1)];
     const arc = Array.from({ length: 25 }, (_, i) => still.bearing + from + ((to - from) * i) / 24);
-    line(pen, arc.map((angle) => at(still.wave, angle, radius)), still.real ? RED + "70" : BLUE + "45");
+    line(
+      pen,
+      arc.map((angle) => at(still.wave, angle, radius)),
+      still.real ? RED + "70" : BLUE + "45",
+    );
     dot(pen, at(still.wave, still.aim, radius), still.real ? 4.5 : 2.5, still.real ? RED : BLUE);
   }
-  for (const [robot, colour] of [[now.me, BLUE], [now.enemy, ORANGE]]) {
-    const [x, y] = at(robot), half = 18 * zoom;
+  for (const [robot, colour] of [
+    [now.me, BLUE],
+    [now.enemy, ORANGE],
+  ]) {
+    const [x, y] = at(robot),
+      half = 18 * zoom;
     pen.fillStyle = colour;
     if (arena.royale) dot(pen, [x, y], half, colour);
     else pen.fillRect(x - half, y - half, 2 * half, 2 * half);
@@ -65,7 +77,10 @@ function drawNeurons(canvas, film, index) {
   for (const [bin, level] of levels(film[index]).entries()) {
     pen.fillRect(bin * cell, top - 6, 0.85 * cell, -1 - level * (top - 10));
   }
-  for (const [age, still] of film.slice(Math.max(0, index + 1 - HISTORY), index + 1).reverse().entries()) {
+  for (const [age, still] of film
+    .slice(Math.max(0, index + 1 - HISTORY), index + 1)
+    .reverse()
+    .entries()) {
     const y = top + age * rowHeight;
     pen.fillStyle = BLUE;
     for (const [bin, level] of levels(still).entries()) {

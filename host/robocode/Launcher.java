@@ -18,6 +18,7 @@ import robocode.control.snapshot.RobotState;
 import java.awt.GraphicsEnvironment;
 import java.awt.Toolkit;
 import java.io.File;
+import java.io.InputStream;
 import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -37,17 +38,21 @@ public final class Launcher extends BattleAdaptor {
     private int wallHits;
 
     public static void main(String[] args) throws Exception {
+        // Robots may use these two streams, so the link must not.
+        System.setIn(InputStream.nullInputStream());
         System.setOut(System.err);
-        ProcessHandle.current().parent().ifPresent(python -> python.onExit().thenRun(Launcher::quit));
+        ProcessHandle.current().parent()
+                .ifPresent(python -> python.onExit().thenRun(Launcher::quit));
         Link.bridgeFolder = new File("bridge").getCanonicalFile().toURI().toURL();
         try {
             boolean gui = !GraphicsEnvironment.isHeadless();
-            Toolkit.getDefaultToolkit(); // Names a display that is out of reach; Robocode would not.
+            Toolkit.getDefaultToolkit(); // Unlike Robocode, it names a display that is missing.
             Random mathRandom = mathRandom();
             RobocodeEngine engine = new RobocodeEngine(new File(".").getCanonicalFile());
             RobotSpecification[] known = engine.getLocalRepository();
             RobotSpecification[] robots = {find(known, "bnnbot.BNNBot"), find(known, args[0])};
-            var field = new BattlefieldSpecification(Integer.parseInt(args[2]), Integer.parseInt(args[3]));
+            var field = new BattlefieldSpecification(
+                    Integer.parseInt(args[2]), Integer.parseInt(args[3]));
             engine.addBattleListener(new LockStep());
             engine.addBattleListener(new Launcher());
             if (gui) {
@@ -55,7 +60,8 @@ public final class Launcher extends BattleAdaptor {
             }
             RandomFactory.getRandom().setSeed(Long.parseLong(args[4]));
             mathRandom.setSeed(~Long.parseLong(args[4]));
-            engine.runBattle(new BattleSpecification(Integer.parseInt(args[1]), field, robots), true);
+            int rounds = Integer.parseInt(args[1]);
+            engine.runBattle(new BattleSpecification(rounds, field, robots), true);
         } catch (Throwable error) {
             Link.send("error", error.getMessage() == null ? error : error.getMessage().strip());
         }
@@ -67,7 +73,8 @@ public final class Launcher extends BattleAdaptor {
         if (Link.closed) {
             quit();
         }
-        wallHits += event.getTurnSnapshot().getRobots()[US].getState() == RobotState.HIT_WALL ? 1 : 0;
+        RobotState state = event.getTurnSnapshot().getRobots()[US].getState();
+        wallHits += state == RobotState.HIT_WALL ? 1 : 0;
         for (IBulletSnapshot bullet : event.getTurnSnapshot().getBullets()) {
             if (bullet.getOwnerIndex() == US && !bullet.isExplosion()) {
                 shots += fired.add(bullet.getBulletId()) ? 1 : 0;
@@ -103,14 +110,16 @@ public final class Launcher extends BattleAdaptor {
         List<RobotSpecification> versions = Arrays.stream(known)
                 .filter(robot -> name.split(" ")[0].equals(robot.getClassName())).toList();
         List<RobotSpecification> matches = versions.stream()
-                .filter(robot -> !name.contains(" ") || name.endsWith(" " + robot.getVersion())).toList();
+                .filter(robot -> !name.contains(" ") || name.endsWith(" " + robot.getVersion()))
+                .toList();
         if (matches.size() == 1) {
             return matches.get(0);
         }
         throw new IllegalArgumentException(versions.isEmpty()
                 ? name + " is not a robot that Robocode can load"
                 : "name one version of the opponent: " + versions.stream()
-                        .map(robot -> "'" + robot.getClassName() + " " + robot.getVersion() + "'").toList());
+                        .map(robot -> "'" + robot.getClassName() + " " + robot.getVersion() + "'")
+                        .toList());
     }
 
     /** The generator behind Math.random(), which Robocode's own seed does not reach. */

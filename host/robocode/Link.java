@@ -2,6 +2,7 @@ package bnnbot.engine;
 
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
+import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -17,9 +18,10 @@ import java.util.StringJoiner;
  * name it, so it serves only code that was loaded from the bridge's own folder.
  */
 public final class Link {
-    private static final BufferedReader IN = new BufferedReader(new InputStreamReader(System.in));
-    private static final PrintStream OUT =
-            new PrintStream(new FileOutputStream(FileDescriptor.out), false, StandardCharsets.UTF_8);
+    private static final BufferedReader IN =
+            new BufferedReader(new InputStreamReader(new FileInputStream(FileDescriptor.in)));
+    private static final PrintStream OUT = new PrintStream(
+            new FileOutputStream(FileDescriptor.out), false, StandardCharsets.UTF_8);
     private static final StackWalker STACK =
             StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
 

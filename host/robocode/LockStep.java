@@ -43,7 +43,8 @@ final class LockStep extends BattleAdaptor {
     private boolean hangs(Thread robot) {
         long start = System.nanoTime();
         while (isThinking(robot.getState())) {
-            if (System.nanoTime() - start > OPPONENT_PATIENCE_NANOS && !robot.getName().equals(ourName)) {
+            boolean overdue = System.nanoTime() - start > OPPONENT_PATIENCE_NANOS;
+            if (overdue && !robot.getName().equals(ourName)) {
                 return true;
             }
             LockSupport.parkNanos(100_000);

@@ -28,6 +28,7 @@ _JAVA_OPTIONS = (
     "--add-opens=java.base/sun.net.www.protocol.jar=ALL-UNNAMED",
     "--add-opens=java.desktop/sun.awt=ALL-UNNAMED",
 )
+# The CPU constant keeps the engine's own waits short: LockStep.java does the waiting.
 _SETTINGS = """\
 robocode.cpu.constant=50000
 robocode.options.development.path=bridge
