@@ -12,7 +12,7 @@ from bnnbot.golden.errors import BnnbotError
 from bnnbot.hdl.pipeline import Bits
 
 SETTLING_BITS = 10
-"""Reset lasts `2 ** SETTLING_BITS` cycles after lock: iCE40 block RAM reads 0 for its first 3 us."""
+"""Reset lasts `2 ** SETTLING_BITS` cycles after lock: iCE40 block RAM reads 0 for 3 us."""
 
 
 def ice40_pll(source_mhz: float, clock_mhz: float) -> dict[str, int]:

@@ -10,8 +10,8 @@ from bnnbot.boards.tools import run_tool
 
 # Finding the registers' enables lets a simulator skip the logic of stages that are empty.
 _SCRIPT = (
-    "read_rtlil design.il; proc -norom; opt_expr; opt_clean; opt_dff; opt_clean; memory_collect; "
-    "attrmap -remove src; attrmap -modattr -remove src; write_verilog -norename design.v"
+    "read_rtlil design.il; proc -norom; opt -keepdc; pmuxtree; opt -keepdc; memory_collect; "
+    "attrmap -remove src; attrmap -modattr -remove src; write_verilog design.v"
 )
 
 

@@ -85,7 +85,7 @@ def compile_verilog(folder: Path, sources: Sequence[str], *options: str) -> Path
     speed = "--cc --exe --build -j 0 -O3 --x-initial fast --x-assign fast --noassert --no-timing"
     quiet = "-Wno-fatal -Wno-lint -Wno-style --top-module bnnbot --timescale 1ps/1ps -o board.so"
     flags = ["-CFLAGS", "-fPIC -fvisibility-inlines-hidden -std=c++17", "-LDFLAGS", "-shared"]
-    flags += ["-MAKEFLAGS", "OPT_FAST=-O1 OPT_GLOBAL=-O1"]
+    flags += ["-MAKEFLAGS", "OPT_FAST=-O2 OPT_GLOBAL=-O1"]
     command = ["verilator", *speed.split(), *quiet.split(), *flags, *options, *sources, _GLUE.name]
     run_tool(command, folder)
     return folder / "obj_dir" / "board.so"

@@ -36,8 +36,8 @@ class Field(NamedTuple):
 class Region:
     """One memory, or with the shape `()` one group of registers, whose elements have `fields`.
 
-    A chip holds `lanes` elements in a word, the first field of the first element lowest. Each row
-    of a two-dimensional region starts a new word, and words are padded to whole bytes.
+    A chip holds `lanes` elements in a word: from the lowest bit, the first field of each, then the
+    second of each, and so on. Each row starts a new word, and words are padded to whole bytes.
     """
 
     shape: tuple[int, ...]
@@ -72,23 +72,25 @@ class Region:
 
     def pack(self, state: State, lanes: int) -> NDArray[np.uint8]:
         """Its image in memory, with a row of bytes for each word."""
-        bits = np.zeros((self.rows, self.row_words(lanes) * lanes, self.bits), np.uint8)
-        planes = ((name, place) for name, f in self.fields.items() for place in range(f.bits))
-        for plane, (name, place) in enumerate(planes):
-            bits[:, : self.columns, plane] = state[name].reshape(self.rows, -1) >> place & 1
-        return np.packbits(bits.reshape(-1, lanes * self.bits), axis=1, bitorder="little")
+        parts = []
+        for name, field in self.fields.items():
+            values = np.zeros((self.rows, self.row_words(lanes) * lanes), "<i4")
+            values[:, : self.columns] = state[name].reshape(self.rows, -1)
+            octets = values.view(np.uint8).reshape(-1, 4)
+            bits = np.unpackbits(octets, axis=1, count=field.bits, bitorder="little")
+            parts.append(bits.reshape(-1, lanes * field.bits))
+        return np.packbits(np.hstack(parts), axis=1, bitorder="little")
 
     def unpack(self, image: NDArray[np.uint8], lanes: int) -> State:
         """The arrays that `pack` made `image` from."""
-        words = image.reshape(-1, self.word_bytes(lanes))
-        bits = np.unpackbits(words, axis=1, count=lanes * self.bits, bitorder="little")
-        bits = bits.reshape(self.rows, -1, self.bits)[:, : self.columns]
+        words = np.unpackbits(image.reshape(-1, self.word_bytes(lanes)), axis=1, bitorder="little")
         state = {}
         for name, field in self.fields.items():
-            places = 1 << np.arange(field.bits)
+            bits, words = np.hsplit(words, [lanes * field.bits])
+            places = 1 << np.arange(field.bits, dtype=np.int32)
             places[-1] = field.least or places[-1]
-            state[name] = (bits[..., : field.bits] @ places).astype(np.int32).reshape(self.shape)
-            bits = bits[..., field.bits :]
+            values = (bits.reshape(-1, field.bits) @ places).reshape(self.rows, -1)
+            state[name] = values[:, : self.columns].reshape(self.shape).copy()
         return state
 
 

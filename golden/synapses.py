@@ -102,12 +102,15 @@ class Synapses:
         self._accumulate(self.traces, post, self._polarity(pre), self._trace)
 
     def decay(self, gain: int) -> None:
-        """`trace *= gain`."""
-        self.traces[:] = saturate(np.where(self.mask, self._scaled(gain), self.traces), self._trace)
+        """`trace *= gain`, rounded toward zero so that traces die out."""
+        product = gain * self.traces
+        scaled = np.sign(product) * (np.abs(product) >> GAIN_FRACTION)
+        self.traces[:] = saturate(np.where(self.mask, scaled, self.traces), self._trace)
 
     def reinforce(self, gain: int) -> None:
-        """`counter += gain * trace`."""
-        self.counters[:] = saturate(self.counters + self.mask * self._scaled(gain), self._counter)
+        """`counter += gain * trace`, rounded to the nearest so that small rewards count too."""
+        steps = gain * self.traces + (1 << GAIN_FRACTION - 1) >> GAIN_FRACTION
+        self.counters[:] = saturate(self.counters + self.mask * steps, self._counter)
         self._derive_weights()
 
     def _polarity(self, pre: Array) -> Array:
@@ -119,12 +122,6 @@ class Synapses:
         if self.layer.masked:
             steps *= self.mask[rows]
         values[rows] = saturate(values.take(rows, axis=0) + steps, field)
-
-    def _scaled(self, gain: int) -> Array:
-        """`gain * trace`, rounded toward zero so that traces die out and updates have no drift."""
-        product = gain * self.traces
-        scaled: Array = np.sign(product) * (np.abs(product) >> GAIN_FRACTION)
-        return scaled
 
     def _derive_weights(self) -> None:
         if not self.layer.graded:

@@ -23,6 +23,11 @@ ESCAPE_FLIP = 0x20
 """Inside a packet, `END` and `ESCAPE` travel as `ESCAPE` and then the byte XOR this."""
 
 CRC_BYTES = 4
+CRC_POLYNOMIAL = 0xEDB88320
+"""The CRC-32 of zlib and Ethernet, bits reversed."""
+CRC_RESIDUE = zlib.crc32(bytes(CRC_BYTES))
+"""The CRC of any bytes that end with their own."""
+
 LONGEST_REQUEST = 255
 """Bytes that the chip can hold, before escaping and with the CRC."""
 
@@ -45,7 +50,6 @@ IDENTITY_BYTES = 128
 _END, _ESCAPE = bytes([END]), bytes([ESCAPE])
 _ESCAPED_END = bytes([ESCAPE, END ^ ESCAPE_FLIP])
 _ESCAPED_ESCAPE = bytes([ESCAPE, ESCAPE ^ ESCAPE_FLIP])
-_RESIDUE = zlib.crc32(bytes(CRC_BYTES))
 
 
 class Op(IntEnum):
@@ -114,7 +118,7 @@ class Unsealer:
         self._unended = unended[: 2 * self._longest + 2]
         for escaped in packets:
             packet = escaped.replace(_ESCAPED_END, _END).replace(_ESCAPED_ESCAPE, _ESCAPE)
-            if CRC_BYTES < len(packet) <= self._longest and zlib.crc32(packet) == _RESIDUE:
+            if CRC_BYTES < len(packet) <= self._longest and zlib.crc32(packet) == CRC_RESIDUE:
                 yield packet[:-CRC_BYTES]
 
 

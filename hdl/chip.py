@@ -54,6 +54,6 @@ class Chip(wiring.Component):
             transmitter.bit_cycles.eq(self.bit_cycles),
             self.link.eq(controller.greeted & ~controller.sequence[-1]),
             self.learning.eq(waves[-1]),
-            self.busy.eq(controller.busy),
+            self.busy.eq(controller.busy | learner.busy),
         ]
         return m

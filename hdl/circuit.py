@@ -77,6 +77,9 @@ class Circuit(ABC):
     def learn(self) -> None:
         """Add the steps that learn from one wave."""
 
+    def reflect(self) -> None:  # noqa: B027
+        """Add any steps that follow every aim, once it is out. They may read `tag`, not `cue`."""
+
     def add(self, name: str, block: Block) -> Block:
         """Add a block. One that has a `noise` port is given the chip's generator."""
         self.m.submodules[name] = block
@@ -129,6 +132,11 @@ class Circuit(ABC):
     def sweep(self, engine: Synapses, op: Sweep, when: Bits = 1, **orders: Bits) -> Step:
         """Add a step in which an engine updates its synapses."""
         return self.step(start(engine.sweep, op=op, **orders), until=engine.done, when=when)
+
+    def pause(self, cycles: int) -> None:
+        """Add steps that do nothing, while registers that follow their inputs catch up."""
+        for _ in range(cycles):
+            self.step()
 
     def draw(self, when: Bits) -> None:
         """Move the generator on from `registers.noise` on the cycles of `when`."""

@@ -20,7 +20,7 @@ class Fabric:
     """If not 0, all synapses share one single-port memory of this many words of `word_bits`."""
 
     def lanes(self, layer: Layer, *beats: int) -> tuple[int, int]:
-        """The most lanes that `layer` may have, in whole beats of the first of `beats` that fits."""
+        """The most lanes for `layer`, and the first of `beats` that fits and so divides them."""
         bits = layer.region.bits
         most = self.graded_lanes if layer.graded else self.word_bits // bits
         most = min(most, layer.inputs, 8 * LONGEST_WRITE // bits)

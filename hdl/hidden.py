@@ -28,7 +28,7 @@ class Hidden:
         ]
 
     def fire(self, into: Synapses, *also: Start | Route) -> None:
-        """Add the steps that spike at the window, latch the spikes, and load them `into` a layer."""
+        """Add the steps that spike at the window, latch the spikes and load them `into` a layer."""
         circuit = self._circuit
         circuit.load(self.synapses, circuit.frames)
         circuit.step(

@@ -13,7 +13,7 @@ from bnnbot.golden.homeostasis import (
 )
 from bnnbot.golden.state import State
 from bnnbot.golden.synapses import Layer
-from bnnbot.hdl.pipeline import Pipeline, register, saturate, shape_of, vector
+from bnnbot.hdl.pipeline import Pipeline, less, register, saturate, shape_of, vector
 from bnnbot.hdl.scan import SCAN
 from bnnbot.hdl.table import READ_LATENCY, Table
 
@@ -54,7 +54,7 @@ class Homeostasis(wiring.Component):
         ]
         (total,) = pipe.wait(READ_LATENCY, self.sums.p.value)
         threshold = table.data[: field.bits]
-        spike, threshold = pipe.stage(total > threshold[THRESHOLD_FRACTION:], threshold)
+        spike, threshold = pipe.stage(less(threshold[THRESHOLD_FRACTION:], total), threshold)
         pipe.emit(self.spikes, spike)
 
         (moved,) = pipe.stage(threshold + Mux(spike, self.rise, register(m, -self.fall)))

@@ -1,14 +1,13 @@
 """The arithmetic of the synapse engine: what happens to one word of synapses in passing."""
 
-from operator import add
 from typing import NamedTuple
 
-from amaranth import Cat, Const, Mux
+from amaranth import Cat, Mux
 from amaranth.lib import enum
 
 from bnnbot.golden.state import Field
 from bnnbot.golden.synapses import GAIN_FRACTION, Layer
-from bnnbot.hdl.pipeline import Bits, Pipeline, gated, saturate
+from bnnbot.hdl.pipeline import Bits, Pipeline, gated, named, saturate
 from bnnbot.hdl.popcount import add_up, popcount
 
 
@@ -23,28 +22,25 @@ class Sweep(enum.Enum, shape=3):
 
 
 class Word(NamedTuple):
-    """A word of synapses and their inputs, with an entry or a bit for each lane."""
+    """A word of synapses and their inputs. Each field has the same number of bits for each lane."""
 
-    counters: list[Bits]
-    traces: list[Bits]
+    counters: Bits
     mask: Bits
+    traces: Bits
     pre: Bits
+
+    def numbers(self, field: Bits) -> list[Bits]:
+        """A field as a signed number for each lane."""
+        size = len(field) // len(self.pre)
+        return [field[low : low + size].as_signed() for low in range(0, len(field), size)]
 
 
 def split(layer: Layer, word: Bits, pre: Bits, present: Bits) -> Word:
     """Take a word apart. Where a layer has no mask, the lanes that are `present` are wired."""
-    size, low = layer.region.bits, layer.counter_bits
-    synapses = [word[lane * size : (lane + 1) * size] for lane in range(len(pre))]
-    return Word(
-        [synapse[:low].as_signed() for synapse in synapses],
-        [
-            synapse[size - layer.trace_bits :].as_signed()
-            for synapse in synapses
-            if layer.trace_bits
-        ],
-        Cat(synapse[low] for synapse in synapses) if layer.masked else present,
-        pre,
-    )
+    lanes = len(pre)
+    counters, rest = word[: lanes * layer.counter_bits], word[lanes * layer.counter_bits :]
+    mask, rest = (rest[:lanes], rest[lanes:]) if layer.masked else (present, rest)
+    return Word(counters, mask, rest[: lanes * layer.trace_bits], pre)
 
 
 def turnaround(layer: Layer) -> int:
@@ -54,10 +50,10 @@ def turnaround(layer: Layer) -> int:
 
 def weighed(layer: Layer, pipe: Pipeline, word: Word) -> Bits:
     """The word's share of its neuron's sum."""
+    counters = word.numbers(word.counters)
     if layer.graded:
-        terms = map(gated, word.counters, word.pre & word.mask)
-        return add_up(pipe, pipe.stage(*terms))
-    negative = Cat(counter[-1] for counter in word.counters)
+        return add_up(pipe, pipe.stage(*map(gated, counters, word.pre & word.mask)))
+    negative = Cat(counter[-1] for counter in counters)
     agree = negative ^ word.pre if layer.bipolar else ~negative & word.pre
     return popcount(pipe, pipe.stage(agree & word.mask)[0])
 
@@ -66,62 +62,59 @@ def updated(layer: Layer, pipe: Pipeline, word: Word, sweep: Bits, factor: Bits)
     """The word to write back, given its neuron's `factor` and the sweep's orders."""
     lanes = len(word.pre)
     learns = word.mask & ~sweep.spared.replicate(-(-lanes // 8))[:lanes]
-    if not layer.bipolar:
-        learns &= word.pre
-    falls = ~word.pre if layer.bipolar else Const(0, lanes)
+    learns = named(pipe.m, learns if layer.bipolar else learns & word.pre)
+    opposite = named(pipe.m, -factor)
+    steps = [Mux(x, factor, opposite) if layer.bipolar else factor for x in word.pre]
 
-    if layer.counter_bits == 1 and not layer.trace_bits:
+    if layer.trace_bits:
+        return _traced(layer, pipe, word, sweep, list(map(gated, steps, learns)))
+    if layer.counter_bits == 1:
         # Any step saturates a one-bit counter, so it needs no adder.
-        negative = learns & (falls ^ factor[-1].replicate(lanes)) | ~learns & Cat(word.counters)
-        mask, negative = pipe.stage(word.mask, negative)
-        return _joined(layer, list(negative), mask, [])
-
-    steps = [gated(Mux(falls[i], -factor, factor), learns[i]) for i in range(lanes)]
-    counter = Field(layer.counter_bits, signed=True)
-    if not layer.trace_bits:
-        mask, *sums = pipe.stage(word.mask, *map(add, word.counters, steps))
-        return _joined(layer, [saturate(total, counter) for total in sums], mask, [])
-    return _traced(layer, pipe, word, sweep, steps)
+        falls = Mux(factor[-1], word.pre, ~word.pre if layer.bipolar else 0)
+        counters = learns & falls | ~learns & word.counters
+        return _stored(layer, pipe, word._replace(counters=counters))
+    moved = _added(word.numbers(word.counters), steps)
+    counters = map(Mux, learns, moved, word.numbers(word.counters))
+    return _stored(layer, pipe, word._replace(counters=Cat(counters)))
 
 
 def _traced(layer: Layer, pipe: Pipeline, word: Word, sweep: Bits, steps: list[Bits]) -> Bits:
-    """The update of synapses that each keep an eligibility trace."""
-    counters, traces, steps, products, (mask,) = _stage(
-        pipe, word.counters, word.traces, steps, [t * sweep.gain for t in word.traces], [word.mask]
+    """The update of synapses that each keep an eligibility trace: multiply, choose, add."""
+    products = [trace * sweep.gain for trace in word.numbers(word.traces)]
+    products, steps, held = pipe.stage_lists(products, steps, word)
+    word, op = Word(*held), sweep.op
+
+    counter_steps, traces, trace_steps = [], [], []
+    tags, learns, decays, reinforces = (
+        named(pipe.m, op == each) for each in (Sweep.TAG, Sweep.LEARN, Sweep.DECAY, Sweep.REINFORCE)
     )
-    op, toward_zero = sweep.op, (1 << GAIN_FRACTION) - 1
-    scaled = [(p + gated(toward_zero, p[-1])).shift_right(GAIN_FRACTION) for p in products]
-    decays = [(op == Sweep.DECAY) & wired for wired in mask]
-    counters, counter_steps, traces, trace_steps, (mask,) = _stage(
-        pipe,
-        counters,
-        [
-            gated(step, op == Sweep.LEARN) | gated(product, (op == Sweep.REINFORCE) & wired)
-            for step, product, wired in zip(steps, scaled, mask, strict=True)
-        ],
-        [Mux(*choice) for choice in zip(decays, scaled, traces, strict=True)],
-        [gated(step, op == Sweep.TAG) for step in steps],
-        [mask],
+    for product, step, trace, wired in zip(
+        products, steps, word.numbers(word.traces), word.mask, strict=True
+    ):
+        toward_zero = gated((1 << GAIN_FRACTION) - 1, product[-1])
+        rounding = Mux(decays, toward_zero, 1 << GAIN_FRACTION - 1)
+        scaled = named(pipe.m, (product + rounding).shift_right(GAIN_FRACTION))
+        counter_steps.append(gated(step, learns) | gated(scaled, reinforces & wired))
+        traces.append(Mux(decays & wired, saturate(scaled, Field(len(trace), signed=True)), trace))
+        trace_steps.append(gated(step, tags))
+    counter_steps, traces, trace_steps, held = pipe.stage_lists(
+        counter_steps, traces, trace_steps, word
     )
-    counters, traces, (mask,) = _stage(
-        pipe,
-        list(map(add, counters, counter_steps)),
-        list(map(add, traces, trace_steps)),
-        [mask],
-    )
-    return _joined(
-        layer,
-        [saturate(total, Field(layer.counter_bits, signed=True)) for total in counters],
-        mask,
-        [saturate(total, Field(layer.trace_bits, signed=True)) for total in traces],
-    )
+    word = Word(*held)
+
+    counters = _added(word.numbers(word.counters), counter_steps)
+    traces = _added(traces, trace_steps)
+    return _stored(layer, pipe, word._replace(counters=Cat(counters), traces=Cat(traces)))
 
 
-def _stage(pipe: Pipeline, *groups: list[Bits]) -> list[list[Bits]]:
-    held = iter(pipe.stage(*(value for group in groups for value in group)))
-    return [[next(held) for _ in group] for group in groups]
+def _stored(layer: Layer, pipe: Pipeline, word: Word) -> Bits:
+    """Undo `split`, and end the last stage."""
+    return pipe.stage(Cat(word.counters, word.mask if layer.masked else Cat(), word.traces))[0]
 
 
-def _joined(layer: Layer, counters: list[Bits], mask: Bits, traces: list[Bits]) -> Bits:
-    fields = [counters, *([list(mask)] if layer.masked else []), *([traces] if traces else [])]
-    return Cat(Cat(synapse) for synapse in zip(*fields, strict=True))
+def _added(values: list[Bits], steps: list[Bits]) -> list[Bits]:
+    """Saturating sums, each in the width of its value."""
+    return [
+        saturate(value + step, Field(len(value), signed=True))
+        for value, step in zip(values, steps, strict=True)
+    ]

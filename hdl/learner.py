@@ -23,6 +23,7 @@ class Learner(wiring.Component):
 
     A cue is a `Tick` without its landings, which follow it. Offer one cue, landing or access at a
     time: each is acknowledged when its work is done, and a cue's work includes handing over `aim`.
+    `busy` marks work that goes on after that, and which the next offer waits for.
     `access`, `written`, `exhausted` and `read` reach all state, and are those of a `Scanner`.
 
     It powers up holding `state`, such as a golden model's, or else zeros for a host to replace.
@@ -44,6 +45,7 @@ class Learner(wiring.Component):
                 "written": In(stream.Signature(8)),
                 "exhausted": In(1),
                 "read": Out(stream.Signature(8)),
+                "busy": Out(1),
             }
         )
 
@@ -53,12 +55,16 @@ class Learner(wiring.Component):
             self._network, self._fabric, self._state, self.cue.payload, self.landing.payload
         )
         m = circuit.m
-        free = ~delay(m, any_of(engine.busy for engine in circuit.engines))
+        reflecting = Signal()
+        m.d.comb += self.busy.eq(delay(m, any_of(e.busy for e in circuit.engines)) | reflecting)
+        free = ~self.busy
 
         aim = circuit.aim_routine(self._trigger(m, self.cue, free))
         handing = circuit.step(until=self.aim.ready)
         m.d.comb += [self.aim.valid.eq(handing.active), self.aim.payload.eq(aim)]
         m.d.comb += self.cue.ready.eq(circuit.program.end())
+        circuit.reflect()
+        m.d.sync += reflecting.eq(handing.active | reflecting & ~circuit.program.end())
 
         circuit.learn_routine(self._trigger(m, self.landing, free))
         m.d.comb += self.landing.ready.eq(circuit.program.end())

@@ -2,15 +2,41 @@
 
 from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import data, stream, wiring
-from amaranth.lib.crc.catalog import CRC32_ISO_HDLC
 from amaranth.lib.wiring import In, Out
 
-from bnnbot.golden.wire import CRC_BYTES, END, ESCAPE, ESCAPE_FLIP, LONGEST_REQUEST
-from bnnbot.hdl.pipeline import Pipeline, delay, gated, register
+from bnnbot.golden.wire import (
+    CRC_BYTES,
+    CRC_POLYNOMIAL,
+    CRC_RESIDUE,
+    END,
+    ESCAPE,
+    ESCAPE_FLIP,
+    LONGEST_REQUEST,
+)
+from bnnbot.hdl.pipeline import Bits, Pipeline, gated, register
 from bnnbot.hdl.table import Scratch
 
 BODY = stream.Signature(data.StructLayout({"byte": 8, "last": 1}))
 """The bodies of packets, a byte at a time."""
+
+
+def running_crc(m: Module, byte: Bits, add: Bits, restart: Bits) -> Bits:
+    """The CRC of the bytes added since the restart, a cycle after the last.
+
+    It works on whole words, since Amaranth's own works bit by bit and slows simulation.
+    """
+    remainder = Signal(8 * CRC_BYTES, init=-1)
+    following = remainder[8:]
+    for place, bit in enumerate(remainder[:8] ^ byte):
+        share = 1 << place
+        for _ in range(8):
+            share = share >> 1 ^ CRC_POLYNOMIAL * (share & 1)
+        following ^= gated(share, bit)
+    with m.If(restart):
+        m.d.sync += remainder.eq(remainder.init)
+    with m.Elif(add):
+        m.d.sync += remainder.eq(following)
+    return ~remainder
 
 
 class Unsealer(wiring.Component):
@@ -30,7 +56,6 @@ class Unsealer(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.crc = crc = CRC32_ISO_HDLC(8).create()
         size = range(self._longest + 1)
         halves = Scratch(m, 8, 2 * len(size))
 
@@ -43,11 +68,9 @@ class Unsealer(wiring.Component):
         )
         ends, stores = pipe.valid & is_end, pipe.valid & ~is_end & ~is_escape
         no_room = register(m, length == self._longest) | waiting
-        sound = register(m, crc.match_detected) & register(m, length > CRC_BYTES)
+        crc = running_crc(m, byte, add=stores, restart=ends)
+        sound = register(m, crc == CRC_RESIDUE) & register(m, length > CRC_BYTES)
 
-        # The CRC restarts on a cycle of its own, which keeps a multiplexer out of its feedback.
-        m.d.comb += [crc.start.eq(delay(m, ends)), crc.valid.eq(stores & ~crc.start)]
-        m.d.comb += crc.data.eq(byte)
         halves.write(Cat(length, half), byte, stores & ~waiting)
         with m.If(pipe.valid):
             m.d.sync += escaped.eq(is_escape)
@@ -84,11 +107,11 @@ class Sealer(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.crc = crc = CRC32_ISO_HDLC(8).create()
         byte, in_body, ending = Signal(8, reset_less=True), Signal(init=1), Signal()
         checks = Signal(range(CRC_BYTES + 1))
         special = register(m, (byte == END) | (byte == ESCAPE)) & ~ending
-        m.d.comb += crc.data.eq(byte)
+        add, restart = Signal(), Signal()
+        crc = running_crc(m, byte, add, restart)
 
         with m.FSM():
             with m.State("take"):
@@ -97,13 +120,11 @@ class Sealer(wiring.Component):
                 with m.If(self.body.valid):
                     m.next = "add"
             with m.State("add"):
-                m.d.comb += crc.valid.eq(1)
+                m.d.comb += add.eq(1)
                 m.next = "send"
             with m.State("check"):
                 m.d.sync += [ending.eq(checks == CRC_BYTES), checks.eq(checks + 1)]
-                m.d.sync += byte.eq(
-                    Mux(checks == CRC_BYTES, END, crc.crc.word_select(checks[:2], 8))
-                )
+                m.d.sync += byte.eq(Mux(checks == CRC_BYTES, END, crc.word_select(checks[:2], 8)))
                 m.next = "look"
             with m.State("look"):
                 m.next = "send"
@@ -119,7 +140,7 @@ class Sealer(wiring.Component):
                     m.next = "next"
             with m.State("next"):
                 with m.If(in_body | ending):
-                    m.d.comb += crc.start.eq(ending)
+                    m.d.comb += restart.eq(ending)
                     m.d.sync += [ending.eq(0), checks.eq(0)]
                     m.next = "take"
                 with m.Else():

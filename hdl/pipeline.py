@@ -1,7 +1,8 @@
 """The streams that join the blocks, and the small idioms from which their pipelines are made."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
+from itertools import chain
 from operator import or_
 from typing import Any
 
@@ -49,6 +50,14 @@ def register(m: Module, value: ValueLike, when: ValueLike = 1) -> Bits:
     return held
 
 
+def named(m: Module, value: ValueLike) -> Bits:
+    """`value` as a signal. Amaranth builds a bare expression anew each time that it is used."""
+    value = Value.cast(value)
+    signal = Signal(value.shape(), src_loc_at=1)
+    m.d.comb += signal.eq(value)
+    return signal
+
+
 def delay(m: Module, value: ValueLike, cycles: int = 1, *, reset_less: bool = False) -> Bits:
     """`value` some cycles later."""
     for _ in range(cycles):
@@ -75,6 +84,20 @@ def any_of(values: Iterable[ValueLike]) -> Bits:
     return reduce(or_, values, Const(0))
 
 
+def less(a: Bits, b: Bits) -> Bits:
+    """`a < b` on a carry chain. Synthesis makes the operator a chain of LUTs, at half the speed."""
+    return (a - b)[-1]
+
+
+def mapped(m: Module, source: Bits, value: ValueLike) -> Bits:
+    """A vector stream that follows `source` by a cycle, and carries `value` for each element."""
+    pipe = Pipeline(m, source.valid, source.p.last)
+    (value,) = pipe.stage(value)
+    result = vector(Value.cast(value).shape()).create(src_loc_at=1)
+    pipe.emit(result, value)
+    return result
+
+
 def saturate(value: Bits, field: Field) -> Bits:
     """Hold a signed `value` inside the range of `field`, without a comparator."""
     negative, kept = value[-1], field.bits - field.signed
@@ -89,8 +112,10 @@ def saturate(value: Bits, field: Field) -> Bits:
 class Pipeline:
     """Stages of registers that move only when they hold something, with flags beside them."""
 
-    def __init__(self, m: Module, valid: ValueLike, last: ValueLike = 0, first: ValueLike = 0):
-        self._m = m
+    def __init__(
+        self, m: Module, valid: ValueLike, last: ValueLike = 0, first: ValueLike = 0
+    ) -> None:
+        self.m = m
         self.valid: Bits = valid
         self.last: Bits = last
         self.first: Bits = first
@@ -98,13 +123,18 @@ class Pipeline:
 
     def stage(self, *values: ValueLike) -> list[Bits]:
         """End a stage, and return `values` as the next one sees them."""
-        m = self._m
+        m = self.m
         self.stages += 1
         held = [register(m, value, self.valid) for value in values]
         self.valid, self.last, self.first = (
             delay(m, flag) for flag in (self.valid, self.last, self.first)
         )
         return held
+
+    def stage_lists(self, *lists: Sequence[ValueLike]) -> list[list[Bits]]:
+        """End a stage that holds several lists of values."""
+        held = iter(self.stage(*chain(*lists)))
+        return [[next(held) for _ in values] for values in lists]
 
     def wait(self, cycles: int, *values: ValueLike) -> list[Bits]:
         """Carry `values` through several stages."""
@@ -115,12 +145,23 @@ class Pipeline:
 
     def position(self, size: int) -> Bits:
         """The index of the element in the present stage."""
-        return position(self._m, self.valid, self.last, size)
+        return position(self.m, self.valid, self.last, size)
 
     def emit(self, sink: Bits, value: ValueLike) -> None:
         """Drive a vector stream from the present stage."""
-        self._m.d.comb += [
+        self.m.d.comb += [
             sink.valid.eq(self.valid),
             sink.p.last.eq(self.last),
             sink.p.value.eq(value),
         ]
+
+
+def count_out(m: Module, start: ValueLike, size: int) -> tuple[Pipeline, Bits]:
+    """A pipeline that is fed for `size` cycles from the one after `start`, and the count."""
+    running, last, index = Signal(), Signal(), Signal(range(size))
+    m.d.sync += [
+        running.eq(start | running & ~last),
+        last.eq(running & (index == size - 2) if size > 1 else start),
+        index.eq(Mux(running, index + 1, 0)),
+    ]
+    return Pipeline(m, running, last), index

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from amaranth import Cat
 
-from bnnbot.hdl.pipeline import Bits, Pipeline
+from bnnbot.hdl.pipeline import Bits, Pipeline, named
 
 LEVELS_A_STAGE = 3
 
@@ -20,7 +20,7 @@ def popcount(pipe: Pipeline, bits: Bits) -> Bits:
     columns = [bits]
     while any(len(column) > 2 for column in columns):
         for _ in range(LEVELS_A_STAGE):
-            columns = _compress(columns)[:width]
+            columns = [named(pipe.m, column) for column in _compress(columns)[:width]]
         columns = pipe.stage(*columns)
     rows = (Cat(column[n] if n < len(column) else 0 for column in columns) for n in range(2))
     return pipe.stage((next(rows) + next(rows))[:width])[0]

@@ -1,11 +1,11 @@
-"""Sequencing: a rule is a list of steps, each of which starts some blocks and joins some streams."""
+"""Sequencing: a rule is a list of steps, each of which starts blocks and joins streams."""
 
 from typing import NamedTuple
 
 from amaranth import Module, Signal, Value
 from amaranth.hdl import ValueLike
 
-from bnnbot.hdl.pipeline import Bits, any_of, delay, gated
+from bnnbot.hdl.pipeline import Bits, any_of, delay, gated, named
 
 
 class Start(NamedTuple):
@@ -49,7 +49,7 @@ class Program:
         self._previous = trigger
 
     def end(self) -> Bits:
-        """Close a routine, and return a pulse for the cycle after its last step."""
+        """A pulse for the cycle after the last step so far."""
         return delay(self._m, self._previous)
 
     def step(self, *actions: Start | Route, until: ValueLike = 1, when: ValueLike = 1) -> Step:
@@ -58,7 +58,7 @@ class Program:
         step = Step(delay(m, previous & when), Signal())
         m.d.sync += step.active.eq(previous & when | step.active & ~Value.cast(until))
         skipped = 0 if isinstance(when, int) and when else delay(m, previous & ~Value.cast(when))
-        self._previous = step.active & until | skipped
+        self._previous = named(m, step.active & until | skipped)
 
         for action in actions:
             if isinstance(action, Start):

@@ -8,7 +8,7 @@ from bnnbot.golden.noise import NOISE_BITS
 from bnnbot.golden.reverse import NEAR_MISS, feedback_matrix
 from bnnbot.golden.reward import BUMP
 from bnnbot.hdl.noise import NOISE
-from bnnbot.hdl.pipeline import Pipeline, gated, register, vector
+from bnnbot.hdl.pipeline import Pipeline, gated, less, register, vector
 from bnnbot.hdl.reward import LANDING
 from bnnbot.hdl.table import Scratch
 
@@ -37,7 +37,7 @@ class Reverse(wiring.Component):
         m = Module()
         miss, traces = self.landing.miss, self.traces
         near_misses = Array((BUMP >= NEAR_MISS).sum(axis=1).tolist())
-        far = register(m, abs(miss)) >= register(m, near_misses[self.landing.width])
+        far = ~less(register(m, abs(miss)), register(m, near_misses[self.landing.width]))
         m.d.comb += self.missed.eq(register(m, far))
 
         by_neuron = feedback_matrix(self._aims, self._neurons).T
@@ -47,7 +47,7 @@ class Reverse(wiring.Component):
         address = Cat(self.aimed, pipe.position(self._neurons))
         feedback = Scratch(m, 1, len(bits), bits).read(address)
         m.d.comb += self.noise.ready.eq(pipe.valid)
-        (chosen,) = pipe.stage(traces.p.value & (self.noise.payload < self.chance))
+        (chosen,) = pipe.stage(traces.p.value & less(self.noise.payload, self.chance))
         (factor,) = pipe.stage(gated(Mux(feedback ^ miss[-1], 1, -1), chosen))
         pipe.emit(self.factors, factor)
         return m

@@ -6,7 +6,17 @@ from amaranth.lib.wiring import In, Out
 
 from bnnbot.golden.noise import NOISE_BITS
 from bnnbot.hdl.noise import NOISE
-from bnnbot.hdl.pipeline import Pipeline, delay, ended, position, register, vector
+from bnnbot.hdl.pipeline import (
+    Pipeline,
+    count_out,
+    delay,
+    ended,
+    job,
+    less,
+    position,
+    register,
+    vector,
+)
 
 
 class Winner(wiring.Component):
@@ -28,14 +38,14 @@ class Winner(wiring.Component):
         index = position(m, scores.valid, scores.p.last, self._neurons)
         with m.If(scores.valid):
             m.d.sync += first.eq(scores.p.last)
-            with m.If(first | (scores.p.value > best)):
+            with m.If(first | less(best, scores.p.value)):
                 m.d.sync += [best.eq(scores.p.value), self.winner.eq(index)]
         m.d.comb += self.done.eq(delay(m, ended(scores)))
         return m
 
 
 class Jitter(wiring.Component):
-    """Adds `bits` random bits to each score, at a neuron and a draw a cycle, with a latency of 1."""
+    """Adds `bits` random bits to each score, at a neuron and a draw a cycle. The latency is 1."""
 
     def __init__(self, shape: Shape) -> None:
         self.shape = signed(max(shape.width, NOISE_BITS) + 2)
@@ -55,4 +65,19 @@ class Jitter(wiring.Component):
         m.d.comb += self.noise.ready.eq(pipe.valid)
         (noisy,) = pipe.stage(self.scores.p.value + (self.noise.payload & mask))
         pipe.emit(self.noisy, noisy)
+        return m
+
+
+class OneHot(wiring.Component):
+    """Sends a vector of spikes in which only `neuron` fires, from 2 cycles after `send`."""
+
+    def __init__(self, neurons: int) -> None:
+        self._neurons = neurons
+        super().__init__({"send": In(job(neuron=range(neurons))), "spikes": Out(vector(1))})
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        neuron = register(m, self.send.p.neuron, self.send.valid)
+        pipe, index = count_out(m, self.send.valid, self._neurons)
+        pipe.emit(self.spikes, pipe.stage(index == neuron)[0])
         return m

@@ -1,0 +1,126 @@
+"""The report's Rank 1 as drawn: a decaying trace in every synapse, and one broadcast reward."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bnnbot.golden import wiring
+from bnnbot.golden.baseline import BASELINE_COUNTERS, advantage
+from bnnbot.golden.hidden import HIDDEN_RATES, Hidden, hidden_regions
+from bnnbot.golden.history import History
+from bnnbot.golden.learner import Learner
+from bnnbot.golden.network import Network
+from bnnbot.golden.reward import REWARD_BITS
+from bnnbot.golden.state import Field, Region, State
+from bnnbot.golden.synapses import GAIN, Layer, Synapses
+from bnnbot.golden.tick import Landing, Tick
+from bnnbot.golden.winner import jitter, winner
+
+TRACE_BITS = 7
+AMPLITUDE = Field(4)
+"""The range of what one pairing of spikes adds to a trace, or takes from it."""
+
+GAIN_SHIFT = REWARD_BITS + 1 - GAIN.bits
+"""The right shift that fits a reward into a gain."""
+
+
+def layers(network: Network) -> tuple[Layer, Layer]:
+    """The hidden layer and the output layer. The weights of both are their counters' signs."""
+    (hidden,), factor_bits = network.hidden, AMPLITUDE.bits + 1
+    return (
+        Layer(
+            "hidden",
+            network.inputs,
+            hidden,
+            network.hidden_bits,
+            bipolar=True,
+            masked=True,
+            trace_bits=TRACE_BITS,
+            factor_bits=factor_bits,
+        ),
+        Layer(
+            "readout",
+            hidden,
+            network.aims,
+            network.readout_bits,
+            trace_bits=TRACE_BITS,
+            factor_bits=factor_bits,
+        ),
+    )
+
+
+class Model(Learner):
+    """Two binary layers, in which every synapse does `e = decay * e + STDP` and `w += e * r`."""
+
+    COUNTERS: ClassVar[Mapping[str, Field]] = {**Learner.COUNTERS, **BASELINE_COUNTERS}
+    RATES: ClassVar[Mapping[str, Field]] = {
+        **HIDDEN_RATES,
+        "explore_bits": Field(4, default=3),
+        "stdp_lag": Field(2, default=2),
+        "potentiation": AMPLITUDE._replace(default=12),
+        "depression": AMPLITUDE._replace(default=2),
+        "trace_decay": Field(GAIN.bits - 1, default=29),
+        "hidden_learns": Field(1, default=1),
+        "hidden_slowness": Field(2, default=3),
+        "readout_learns": Field(1, default=1),
+        "readout_slowness": Field(2, default=1),
+    }
+
+    def __init__(self, network: Network, state: Mapping[str, ArrayLike]) -> None:
+        super().__init__(network, state)
+        hidden, readout = layers(network)
+        self.hidden = Hidden(self, hidden)
+        self.readout = Synapses(readout, self.arrays)
+        self.outputs = History(self.arrays["outputs"])
+
+    @classmethod
+    def regions(cls, network: Network) -> dict[str, Region]:
+        """The window, both layers, and the output neurons' recent spikes."""
+        hidden, readout = layers(network)
+        return {
+            **super().regions(network),
+            **hidden_regions(network, hidden),
+            "readout": readout.region,
+            "outputs": Region((network.tags, network.aims), {"outputs": Field(1)}),
+        }
+
+    @classmethod
+    def power_on(cls, network: Network, seed: int) -> State:
+        """A random hidden layer, and output neurons that are all alike."""
+        return super().power_on(network, seed) | wiring.first_layer(
+            network, layers(network)[0], seed
+        )
+
+    def aim(self, tick: Tick) -> int:
+        """Let one output neuron spike, and then mark every synapse by the timing of its spikes."""
+        reg, aims = self.registers, self.network.aims
+        sums = self.readout.sums(self.hidden.fire())
+        self.scores = jitter(sums, reg.explore_bits, self.draw(aims))
+        aim = winner(self.scores)
+        self.outputs.record(self.tag(), np.arange(aims) == aim)
+        self._stdp(self.hidden.synapses, self.frames, self.network.frames, self.hidden.spikes)
+        self._stdp(self.readout, self.hidden.spikes, 1, self.outputs)
+        return aim
+
+    def learn(self, landing: Landing) -> None:
+        """Broadcast the reward. The wave's age plays no part: the traces must remember."""
+        reg = self.registers
+        reward = advantage(self, landing)
+        if reg.hidden_learns:
+            self.hidden.synapses.reinforce(_gain(reward, reg.hidden_slowness))
+        if reg.readout_learns:
+            self.readout.reinforce(_gain(reward, reg.readout_slowness))
+
+    def _stdp(self, synapses: Synapses, pre: History, ticks: int, post: History) -> None:
+        """A spike now strengthens the inputs before it, and earlier spikes weaken those now."""
+        reg, now, window = self.registers, self.tag(), self.registers.stdp_lag + 1
+        synapses.decay(reg.trace_decay)
+        synapses.tag(reg.potentiation * post.replay(now), pre.replay(now, ticks, window))
+        synapses.tag(-reg.depression * post.replay(self.tag(1), 1, window), pre.replay(now, ticks))
+
+
+def _gain(reward: int, slowness: int) -> int:
+    """`reward`, scaled down and rounded."""
+    return min((reward >> GAIN_SHIFT - 1 + slowness) + 1 >> 1, GAIN.most)

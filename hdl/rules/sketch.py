@@ -1,0 +1,72 @@
+"""The report's Rank 1 as drawn: a decaying trace in every synapse, and one broadcast reward."""
+
+from bnnbot.golden.rules.sketch import GAIN_SHIFT, layers
+from bnnbot.golden.synapses import GAIN
+from bnnbot.hdl.baseline import advantage
+from bnnbot.hdl.circuit import Circuit
+from bnnbot.hdl.hidden import Hidden
+from bnnbot.hdl.history import History
+from bnnbot.hdl.lanes import Sweep
+from bnnbot.hdl.pipeline import Bits, ended, gated, mapped, register, saturate, shape_of
+from bnnbot.hdl.program import Route, start
+from bnnbot.hdl.synapses import Synapses
+from bnnbot.hdl.winner import Jitter, OneHot, Winner
+
+
+class Rule(Circuit):
+    """Two binary layers, in which every synapse does `e = decay * e + STDP` and `w += e * r`."""
+
+    def build(self) -> None:
+        hidden, readout = layers(self.network)
+        self.hidden = Hidden(self, hidden)
+        self.readout = self.layer(readout)
+        self.outputs = self.history("outputs")
+        self.jitter = self.add("jitter", Jitter(shape_of(readout.sum)))
+        self.winner = self.add("winner", Winner(self.jitter.shape, self.network.aims))
+        self.m.d.comb += self.jitter.bits.eq(self.registers.explore_bits)
+
+    def aim(self) -> Bits:
+        self.hidden.fire(self.readout)
+        self.step(
+            start(self.readout.sweep, op=Sweep.SUM),
+            Route(self.readout.sums, self.jitter.scores),
+            Route(self.jitter.noisy, self.winner.scores),
+            until=self.winner.done,
+        )
+        return self.winner.winner
+
+    def reflect(self) -> None:
+        spike = self.add("spike", OneHot(self.network.aims))
+        self.step(
+            start(spike.send, neuron=self.winner.winner),
+            start(self.outputs.record, tag=self.tag),
+            Route(spike.spikes, self.outputs.spikes),
+            until=ended(spike.spikes),
+        )
+        self._stdp(self.hidden.synapses, self.frames, self.hidden.spikes)
+        self._stdp(self.readout, self.hidden.spikes, self.outputs)
+
+    def learn(self) -> None:
+        m, reg = self.m, self.registers
+        reward = advantage(self)
+        self.pause(2)
+        for synapses, learns, slowness in (
+            (self.hidden.synapses, reg.hidden_learns, reg.hidden_slowness),
+            (self.readout, reg.readout_learns, reg.readout_slowness),
+        ):
+            halves = register(m, reward.shift_right(GAIN_SHIFT - 1) >> slowness)
+            gain = register(m, saturate((halves + 1).shift_right(1), GAIN))
+            self.sweep(synapses, Sweep.REINFORCE, when=learns, gain=gain)
+
+    def _stdp(self, synapses: Synapses, pre: History, post: History) -> None:
+        reg = self.registers
+        self.sweep(synapses, Sweep.DECAY, gain=reg.trace_decay)
+        for amplitude, post_tag, post_lag, pre_lag in (
+            (reg.potentiation, self.tag, 0, reg.stdp_lag),
+            (-reg.depression, self.tag + 1, reg.stdp_lag, 0),
+        ):
+            factors = mapped(self.m, post.traces, gated(amplitude, post.traces.p.value))
+            replay = start(post.replay, tag=post_tag, lag=post_lag)
+            self.step(replay, Route(factors, synapses.post), until=ended(factors))
+            self.load(synapses, pre, pre_lag)
+            self.sweep(synapses, Sweep.TAG)
