@@ -7,6 +7,7 @@ from bnnbot.golden.learner import Learner
 from bnnbot.golden.network import Network
 
 NETWORKS = {
+    "recall": Network("recall", episodes=4096, key_bytes=9),
     "rstdp": Network("rstdp"),
     "sketch": Network("sketch", hidden_bits=8, readout_bits=8, binary_readout=True, dense=True),
 }

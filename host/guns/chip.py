@@ -74,7 +74,7 @@ class ChipGun:
         self.waves.flying = [(Wave(*wave), tuple(note)) for wave, note in memory["waves"]]
 
     def _landing(self, wave: Wave, age: int, chosen: int) -> Landing:
-        half_bin = min(max(floor((wave.factor + 1) * self._bins - 0.5), 0), 2 * self._bins - 2)
+        half_bin = min(max(floor((wave.factor + 1) * self._bins), 0), 2 * self._bins - 1)
         return Landing(age, half_bin - 2 * chosen, self._width_code(wave), wave.real)
 
     def _width_code(self, wave: Wave) -> int:

@@ -1,0 +1,126 @@
+"""The episodic layer: one-shot Hebbian neurons in a ring, recalled by XNOR-popcount.
+
+A landed wave recruits the oldest neuron. Its binary weights become the wave's frame, and its output
+the bin where the wave landed. To aim, every neuron votes for its bin, the more the nearer it is.
+"""
+
+from enum import IntEnum
+
+import numpy as np
+
+from bnnbot.golden.network import Network
+from bnnbot.golden.state import Array, Field, Region, State
+from bnnbot.golden.tick import HALF_WIDTHS
+
+
+class Kind(IntEnum):
+    """The wave that a neuron remembers."""
+
+    NONE = 0
+    VIRTUAL = 1
+    MISSED = 2
+    HIT = 3
+
+
+BIN_BITS = 6
+"""A neuron's last byte holds its bin, and above that its `Kind`."""
+
+SLOW, FAST = range(2)
+"""The two experts, each of which has its own half of the kernel table."""
+
+REACH = 32
+"""A neuron at this Hamming distance or more does not vote."""
+
+KERNEL = Field(16)
+VOTES = Field(22)
+"""A bin's votes saturate. No vote is negative, so the order of counting does not matter."""
+
+BOXES = tuple((min(int(1.2 * width), 15), min(int(0.9 * width), 7)) for width in HALF_WIDTHS)
+"""For each width code, the half-widths in bins of the two running sums that smooth the votes."""
+
+_BATTLE_WAVES = 20_000
+_LONGEST_STRIDE = 4
+
+
+def stride(network: Network) -> int:
+    """One virtual wave in this many recruits a neuron, so that a small ring spans a battle."""
+    return min(1 << (_BATTLE_WAVES // network.episodes).bit_length(), _LONGEST_STRIDE)
+
+
+def episodic_regions(network: Network) -> dict[str, Region]:
+    """The neurons, a row of bytes each, and the kernel table, by expert, kind and distance."""
+    return {
+        "episodes": Region((network.episodes, network.key_bytes + 1), {"episodes": Field(8)}),
+        "kernel": Region((2 * len(Kind) * REACH,), {"kernel": KERNEL}),
+    }
+
+
+def episodic_at_power_on(network: Network) -> State:
+    """No memories, and votes that halve with every few bits of distance."""
+    kernel = np.zeros((2, len(Kind), REACH))
+    for expert, (halving, *peaks) in enumerate((network.slow_kernel, network.fast_kernel)):
+        kernel[expert, Kind.VIRTUAL :] = np.outer(peaks, 2 ** (-np.arange(REACH) / halving))
+    return {"kernel": np.rint(kernel).astype(np.int32).ravel()}
+
+
+def smoothing(aims: int) -> Array:
+    """For each width code, the matrix of both running sums, with no votes beyond the edges."""
+    apart = np.abs(np.subtract.outer(np.arange(aims), np.arange(aims)))
+    overlaps = [np.clip(wide + narrow + 1 - apart, 0, 2 * narrow + 1) for wide, narrow in BOXES]
+    return np.array(overlaps, np.float64)  # Exact, and quicker to multiply than integers.
+
+
+class Episodic:
+    """The ring of neurons, which updates `state` in place."""
+
+    def __init__(self, network: Network, state: State) -> None:
+        self._aims = network.aims
+        self._neurons = state["episodes"]
+        self._kernel = state["kernel"].reshape(2, -1).astype(np.float64)
+        self._kernel[:, :REACH] = 0
+        self._smoothing = smoothing(network.aims)
+        # The same neurons laid out for speed, and how far into the ring and the table votes go.
+        self._keys = _words(self._neurons[:, :-1]).T.copy()
+        self._outputs = self._neurons[:, -1].copy()
+        self._used = int(np.flatnonzero(self._outputs).max(initial=-1)) + 1
+        self._reach = int((np.flatnonzero(self._kernel) % REACH).max(initial=-1)) + 1
+
+    def recruit(self, slot: int, key: Array, landed: int, kind: Kind) -> None:
+        """Make the neuron in `slot` answer `key` with the bin `landed`."""
+        self._neurons[slot, :-1] = key
+        self._neurons[slot, -1] = self._outputs[slot] = kind << BIN_BITS | landed
+        self._keys[:, slot] = _words(key)
+        self._used = max(self._used, slot + 1)
+
+    def recall(self, key: Array, cursor: int, fast_span: int) -> Array:
+        """Each expert's votes for each bin.
+
+        The slow expert counts every neuron. The fast one adds a second vote from each of the
+        `fast_span` newest, which are those before `cursor`.
+        """
+        differences = np.bitwise_count(self._keys[:, : self._used] ^ _words(key)[:, None])
+        distances = np.add.reduce(differences, axis=0, dtype=np.uint16)
+        voters = np.flatnonzero(distances < self._reach)
+        outputs = self._outputs.take(voters)
+        bins = outputs & (1 << BIN_BITS) - 1
+        entries = (outputs >> BIN_BITS) * REACH + distances.take(voters)
+        new = np.flatnonzero((cursor - 1 - voters) % len(self._neurons) < fast_span)
+        slow = self._count(bins, self._kernel[SLOW].take(entries))
+        fast = slow + self._count(bins.take(new), self._kernel[FAST].take(entries.take(new)))
+        votes: Array = np.minimum((slow, fast), VOTES.most)
+        return votes
+
+    def smooth(self, votes: Array, width: int) -> Array:
+        """What each aim would gather of the votes, against a target of this width code."""
+        smoothed: Array = (votes @ self._smoothing[width]).astype(np.int64)
+        return smoothed
+
+    def _count(self, bins: Array, weights: Array) -> Array:
+        return np.bincount(bins, weights, self._aims)[: self._aims]
+
+
+def _words(keys: Array) -> Array:
+    """The bytes on the last axis, as 64-bit words."""
+    padded = np.zeros((*keys.shape[:-1], -(-keys.shape[-1] // 8) * 8), np.uint8)
+    padded[..., : keys.shape[-1]] = keys
+    return padded.view(np.uint64)
