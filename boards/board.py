@@ -20,6 +20,8 @@ class Board:
     clock_mhz: float
     baud: int
     memory_kbit: int
+    bandwidth: int
+    """Bits that all of its memories together can give on each cycle."""
     fabric: Fabric
     episodes: int
     """As many episodic neurons as fill the memory that the default network leaves."""
@@ -40,7 +42,7 @@ class Board:
     def require_room(self, network: Network) -> None:
         """Refuse a network whose state alone is more than the board's memory."""
         regions = model_class(network).regions(network).values()
-        needed = -(-sum(region.rows * region.columns * region.bits for region in regions) // 1024)
+        needed = -(-sum(region.size for region in regions) // 1024)
         if needed > self.memory_kbit:
             raise BnnbotError(
                 f"{network} needs {needed} kbit of memory, and {self.name} has {self.memory_kbit}"

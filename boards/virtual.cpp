@@ -61,13 +61,17 @@ void board_reset(Board* board) {
     board->heard = -1;
 }
 
+void board_set_bit_cycles(Board* board, int cycles) {
+    board->chip->bit_cycles = board->bit_cycles = cycles;
+}
+
 Board* board_open(int bit_cycles, uint64_t half_period_ps) {
     auto* board = new Board;
     board->context.traceEverOn(VM_TRACE);
     board->context.threads(1);
     board->chip = std::make_unique<Vbnnbot>(&board->context);
     board->chip->rx = 1;
-    board->chip->bit_cycles = board->bit_cycles = bit_cycles;
+    board_set_bit_cycles(board, bit_cycles);
     board->half_period_ps = half_period_ps;
 #if VM_TRACE
     board->chip->trace(&board->vcd, 99);

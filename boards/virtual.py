@@ -66,6 +66,10 @@ class VirtualBoard:
             heard += ctypes.string_at(self._heard, count)
         return heard
 
+    def set_bit_cycles(self, cycles: int) -> None:
+        """Change the baud rate at both ends, while the line is idle."""
+        self._library.board_set_bit_cycles(self._board, cycles)
+
     def reset(self) -> None:
         """Hold the chip in reset for a cycle."""
         self._library.board_reset(self._board)

@@ -38,6 +38,9 @@ VOTES = Field(22)
 BOXES = tuple((min(int(1.2 * width), 15), min(int(0.9 * width), 7)) for width in HALF_WIDTHS)
 """For each width code, the half-widths in bins of the two running sums that smooth the votes."""
 
+MOST_BANKS = 8
+"""A chip recalls up to this many neurons at once, so the ring and its spans are multiples of it."""
+
 _BATTLE_WAVES = 20_000
 _LONGEST_STRIDE = 4
 
@@ -48,9 +51,9 @@ def stride(network: Network) -> int:
 
 
 def episodic_regions(network: Network) -> dict[str, Region]:
-    """The neurons, a row of bytes each, and the kernel table, by expert, kind and distance."""
+    """The neurons, as bytes end to end, and the kernel table, by expert, kind and distance."""
     return {
-        "episodes": Region((network.episodes, network.key_bytes + 1), {"episodes": Field(8)}),
+        "episodes": Region((network.episodes * (network.key_bytes + 1),), {"episodes": Field(8)}),
         "kernel": Region((2 * len(Kind) * REACH,), {"kernel": KERNEL}),
     }
 
@@ -75,14 +78,13 @@ class Episodic:
 
     def __init__(self, network: Network, state: State) -> None:
         self._aims = network.aims
-        self._neurons = state["episodes"]
+        self._neurons = state["episodes"].reshape(network.episodes, -1)
         self._kernel = state["kernel"].reshape(2, -1).astype(np.float64)
         self._kernel[:, :REACH] = 0
         self._smoothing = smoothing(network.aims)
-        # The same neurons laid out for speed, and how far into the ring and the table votes go.
+        # The same neurons laid out for speed, and how far into the table votes go.
         self._keys = _words(self._neurons[:, :-1]).T.copy()
         self._outputs = self._neurons[:, -1].copy()
-        self._used = int(np.flatnonzero(self._outputs).max(initial=-1)) + 1
         self._reach = int((np.flatnonzero(self._kernel) % REACH).max(initial=-1)) + 1
 
     def recruit(self, slot: int, key: Array, landed: int, kind: Kind) -> None:
@@ -90,15 +92,15 @@ class Episodic:
         self._neurons[slot, :-1] = key
         self._neurons[slot, -1] = self._outputs[slot] = kind << BIN_BITS | landed
         self._keys[:, slot] = _words(key)
-        self._used = max(self._used, slot + 1)
 
-    def recall(self, key: Array, cursor: int, fast_span: int) -> Array:
+    def recall(self, key: Array, cursor: int, full: bool, fast_span: int) -> Array:
         """Each expert's votes for each bin.
 
-        The slow expert counts every neuron. The fast one adds a second vote from each of the
-        `fast_span` newest, which are those before `cursor`.
+        The slow expert counts every neuron before `cursor`, and once the ring is `full` the rest
+        too. The fast one adds a second vote from each of the `fast_span` newest.
         """
-        differences = np.bitwise_count(self._keys[:, : self._used] ^ _words(key)[:, None])
+        used, fast_span = None if full else cursor, fast_span - fast_span % MOST_BANKS
+        differences = np.bitwise_count(self._keys[:, :used] ^ _words(key)[:, None])
         distances = np.add.reduce(differences, axis=0, dtype=np.uint16)
         voters = np.flatnonzero(distances < self._reach)
         outputs = self._outputs.take(voters)

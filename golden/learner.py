@@ -73,6 +73,11 @@ class Learner(ABC):
         state["noise"] = uniform(("noise", seed)) | 1
         return state | checked(regions, network.rates)
 
+    @classmethod
+    def busiest(cls, network: Network) -> State:
+        """Changes to the power-on state that make ticks take their longest, for benchmarks."""
+        return {}
+
     @property
     def state(self) -> State:
         """Every array, not copied, and every register."""

@@ -58,6 +58,11 @@ class Region:
         """Elements in a row."""
         return prod(self.shape[-1:])
 
+    @property
+    def size(self) -> int:
+        """Bits in all."""
+        return prod(self.shape) * self.bits
+
     def row_words(self, lanes: int) -> int:
         """Words that a row takes."""
         return -(-self.columns // lanes)

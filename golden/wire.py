@@ -117,9 +117,14 @@ class Unsealer:
         *packets, unended = (self._unended + data).split(_END)
         self._unended = unended[: 2 * self._longest + 2]
         for escaped in packets:
-            packet = escaped.replace(_ESCAPED_END, _END).replace(_ESCAPED_ESCAPE, _ESCAPE)
+            packet = _unescaped(escaped) if ESCAPE in escaped else escaped
             if CRC_BYTES < len(packet) <= self._longest and zlib.crc32(packet) == CRC_RESIDUE:
                 yield packet[:-CRC_BYTES]
+
+
+def _unescaped(escaped: bytes) -> bytes:
+    plain, *runs = escaped.split(_ESCAPE)
+    return plain + b"".join(bytes([run[0] ^ ESCAPE_FLIP]) + run[1:] for run in runs if run)
 
 
 def encode_tick(network: Network, tick: Tick) -> bytes:

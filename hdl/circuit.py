@@ -21,7 +21,7 @@ from bnnbot.hdl.program import Program, Route, Step, start
 from bnnbot.hdl.ram import BlockRam, Ram, SharedRam
 from bnnbot.hdl.scan import scan_registers
 from bnnbot.hdl.synapses import Synapses
-from bnnbot.hdl.table import Table
+from bnnbot.hdl.table import Table, initial_words
 
 
 class Holder(Protocol):
@@ -58,8 +58,9 @@ class Circuit(ABC):
         self._draws: list[Bits] = []
         self._shared: SharedRam | None = None
 
-        self._word = Signal(8 * self.regions["registers"].word_bytes(1), init=self._power_on())
-        layout = layout_of(self.regions["registers"].fields)
+        region = self.regions["registers"]
+        layout = layout_of(region.fields)
+        self._word = Signal(8 * region.word_bytes(1), init=sum(initial_words(region, 1, state)))
         self.registers: Bits = data.View(layout, self._word[: layout.size])
         self.frames: History
         """The window, which `window_layer` makes."""
@@ -93,9 +94,9 @@ class Circuit(ABC):
         self.scans[region] = block.scan, block.lanes
         return self.add(region, block)
 
-    def table(self, region: str) -> Table:
+    def table(self, region: str, lanes: int = 1) -> Table:
         """Add a plain memory for a region."""
-        return self.hold(region, Table(self.regions[region], state=self.state))
+        return self.hold(region, Table(self.regions[region], lanes, self.state))
 
     def history(self, region: str) -> History:
         """Add a ring for a layer's spikes, which moves them one at a time."""
@@ -180,7 +181,3 @@ class Circuit(ABC):
         """The entry for the present stage, or the last entry in later ones."""
         stages = 1 << len(self.registers.stage)
         return Array(values + values[-1:] * (stages - len(values)))[self.registers.stage]
-
-    def _power_on(self) -> int:
-        image = self.regions["registers"].pack(self.state, 1).tobytes() if self.state else b""
-        return int.from_bytes(image, "little")

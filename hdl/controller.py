@@ -6,7 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from bnnbot.golden.wire import CODE_BITS, SPAN, Op, Status
 from bnnbot.hdl.packets import BODY
-from bnnbot.hdl.pipeline import Bits
+from bnnbot.hdl.pipeline import Bits, one_hot_fsm
 
 
 class Controller(wiring.Component):
@@ -50,7 +50,7 @@ class Controller(wiring.Component):
         with m.If(learner.aim.valid):
             m.d.sync += aim.eq(learner.aim.payload)
 
-        with m.FSM() as fsm:
+        with one_hot_fsm(m) as fsm:
             with m.State("header"):
                 m.d.comb += request.ready.eq(1)
                 with m.If(request.valid):

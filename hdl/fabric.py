@@ -15,7 +15,7 @@ class Fabric:
     graded_lanes: int = 4
     """Lanes for a layer that adds counters."""
     banks: int = 1
-    """Episodic neurons that are recalled on each cycle."""
+    """Episodic neurons that are recalled on each cycle: 1, 2, 4 or 8, and 1 in a shared memory."""
     shared_words: int = 0
     """If not 0, all synapses share one single-port memory of this many words of `word_bits`."""
 

@@ -49,11 +49,16 @@ class Learner(wiring.Component):
             }
         )
 
-    def elaborate(self, platform: object) -> Module:
+    def circuit(self) -> Circuit:
+        """The blocks of the network's rule, not yet sequenced."""
         rule = import_module(f"bnnbot.hdl.rules.{module_name(self._network.rule)}").Rule
         circuit: Circuit = rule(
             self._network, self._fabric, self._state, self.cue.payload, self.landing.payload
         )
+        return circuit
+
+    def elaborate(self, platform: object) -> Module:
+        circuit = self.circuit()
         m = circuit.m
         reflecting = Signal()
         m.d.comb += self.busy.eq(delay(m, any_of(e.busy for e in circuit.engines)) | reflecting)

@@ -13,7 +13,7 @@ from bnnbot.golden.wire import (
     ESCAPE_FLIP,
     LONGEST_REQUEST,
 )
-from bnnbot.hdl.pipeline import Bits, Pipeline, gated, register
+from bnnbot.hdl.pipeline import Bits, Pipeline, gated, one_hot_fsm, register
 from bnnbot.hdl.table import Scratch
 
 BODY = stream.Signature(data.StructLayout({"byte": 8, "last": 1}))
@@ -113,7 +113,7 @@ class Sealer(wiring.Component):
         add, restart = Signal(), Signal()
         crc = running_crc(m, byte, add, restart)
 
-        with m.FSM():
+        with one_hot_fsm(m):
             with m.State("take"):
                 m.d.comb += self.body.ready.eq(1)
                 m.d.sync += [byte.eq(self.body.p.byte), in_body.eq(~self.body.p.last)]

@@ -1,6 +1,7 @@
 """The streams that join the blocks, and the small idioms from which their pipelines are made."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import reduce
 from itertools import chain
 from operator import or_
@@ -82,6 +83,14 @@ def gated(value: ValueLike, when: ValueLike) -> Bits:
 def any_of(values: Iterable[ValueLike]) -> Bits:
     """The bitwise OR of `values`: with `gated`, a multiplexer that has no priority chain."""
     return reduce(or_, values, Const(0))
+
+
+@contextmanager
+def one_hot_fsm(m: Module) -> Iterator[Bits]:
+    """`m.FSM()`, with a flip-flop for each state so that decoding one takes no logic."""
+    with m.FSM() as fsm:
+        yield fsm
+    fsm.state.attrs["fsm_encoding"] = "one-hot"
 
 
 def less(a: Bits, b: Bits) -> Bits:

@@ -13,7 +13,7 @@ LEVELS_A_STAGE = 3
 def popcount(pipe: Pipeline, bits: Bits) -> Bits:
     """How many of `bits` are set, by a tree of 3:2 compressors and one adder.
 
-    It takes about two LUTs a bit, and 4 stages for 32 bits or 6 for 360. The compressors work on
+    It takes about two LUTs a bit, and 4 stages for 32 bits or 5 for 360. The compressors work on
     whole vectors, which simulators run several times faster than single bits.
     """
     width = len(bits).bit_length()

@@ -9,7 +9,7 @@ from bnnbot.golden.errors import BnnbotError
 from bnnbot.golden.state import Region, State
 from bnnbot.hdl.pipeline import Bits, any_of, delay, gated, register
 from bnnbot.hdl.scan import SCAN, rotated
-from bnnbot.hdl.table import READ_LATENCY, Table, word_width
+from bnnbot.hdl.table import READ_LATENCY, Table, initial_words, word_width
 
 
 class Ram(wiring.Component):
@@ -77,15 +77,20 @@ class SharedRam(wiring.Elaboratable):
     def __init__(self, width: int, depth: int) -> None:
         self._width, self._depth = width, depth
         self._parts: list[tuple[Ram, int]] = []
-        self._used = 0
+        self._init: list[int] = []
 
-    def divide(self, region: Region, lanes: int, turnaround: int) -> Ram:
-        """Set aside room for `region`."""
+    def divide(
+        self, region: Region, lanes: int, turnaround: int, state: State | None = None
+    ) -> Ram:
+        """Set aside room for `region`. Only in a simulation can it start out holding `state`."""
         part = Ram(region, lanes, turnaround)
         if turnaround != self.TURNAROUND or part.width > self._width:
             raise BnnbotError(f"a single-port RAM cannot hold {', '.join(region.fields)}")
-        self._parts.append((part, self._used))
-        self._used += part.depth
+        self._parts.append((part, len(self._init)))
+        self._init += initial_words(region, lanes, state) or [0] * part.depth
+        if len(self._init) > self._depth:
+            needed, room = (words * self._width >> 10 for words in (len(self._init), self._depth))
+            raise BnnbotError(f"the synapses need {needed} kbit of single-port RAM, of {room}")
         return part
 
     def elaborate(self, platform: object) -> Module:
@@ -108,7 +113,7 @@ class SharedRam(wiring.Elaboratable):
             updates.append(delay(m, taken, READ_LATENCY + self.TURNAROUND - 1))
         m.d.sync += due.eq(any_of(updates))
 
-        address = Signal(range(max(self._depth, self._used)), reset_less=True)
+        address = Signal(range(self._depth), reset_less=True)
         offset = any_of(gated(part.request.p.address, part.request.valid) for part in parts)
         base = any_of(
             gated(start, part.request.valid | part.scan.selected) for part, start in self._parts
@@ -121,7 +126,7 @@ class SharedRam(wiring.Elaboratable):
         source |= gated(self._rotated(word), scanning & scan.shift)
         writing = delay(m, due | scanning & (scan.shift | scan.clear))
 
-        m.submodules.single_port = memory = _SinglePort(self._width, 1 << len(address))
+        m.submodules.single_port = memory = _SinglePort(self._width, self._depth, self._init)
         m.d.comb += [
             memory.address.eq(address),
             memory.writing.eq(writing),
@@ -143,8 +148,8 @@ class SharedRam(wiring.Elaboratable):
 class _SinglePort(wiring.Component):
     """A memory that on each cycle either reads or writes, in the form that synthesis infers."""
 
-    def __init__(self, width: int, depth: int) -> None:
-        self._memory = Memory(shape=width, depth=depth, init=(), attrs={"ram_style": "huge"})
+    def __init__(self, width: int, depth: int, init: list[int]) -> None:
+        self._memory = Memory(shape=width, depth=depth, init=init, attrs={"ram_style": "huge"})
         super().__init__(
             {
                 "address": In(range(depth)),

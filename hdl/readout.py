@@ -54,8 +54,12 @@ class Readout:
         winner = circuit.add("winner", Winner(shape, circuit.network.aims))
         sweep = start(self.synapses.sweep, op=Sweep.SUM)
         circuit.step(sweep, *routes, Route(scores, winner.scores), until=winner.done)
-        circuit.step(start(self._latch.write, address=circuit.tag, word=winner.winner))
-        return winner.winner
+        return self.latch(winner.winner)
+
+    def latch(self, aim: Bits) -> Bits:
+        """Add the step that keeps `aim` for when its wave lands, and return it."""
+        self._circuit.step(start(self._latch.write, address=self._circuit.tag, word=aim))
+        return aim
 
     def learn(self) -> None:
         """Add the steps that move the loaded traces' counters by `rate * (reward - prediction)`."""

@@ -8,9 +8,15 @@ from bnnbot.golden.noise import NOISE_BITS
 from bnnbot.golden.reverse import NEAR_MISS, feedback_matrix
 from bnnbot.golden.reward import BUMP
 from bnnbot.hdl.noise import NOISE
-from bnnbot.hdl.pipeline import Pipeline, gated, less, register, vector
+from bnnbot.hdl.pipeline import Bits, Pipeline, gated, less, register, vector
 from bnnbot.hdl.reward import LANDING
 from bnnbot.hdl.table import Scratch
+
+
+def missed(m: Module, miss: Bits, width: Bits) -> Bits:
+    """Whether the reward for this miss is below `NEAR_MISS`, 2 cycles on."""
+    near_misses = Array((BUMP >= NEAR_MISS).sum(axis=1).tolist())
+    return register(m, ~less(register(m, abs(miss)), register(m, near_misses[width])))
 
 
 class Reverse(wiring.Component):
@@ -36,9 +42,7 @@ class Reverse(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         miss, traces = self.landing.miss, self.traces
-        near_misses = Array((BUMP >= NEAR_MISS).sum(axis=1).tolist())
-        far = ~less(register(m, abs(miss)), register(m, near_misses[self.landing.width]))
-        m.d.comb += self.missed.eq(register(m, far))
+        m.d.comb += self.missed.eq(missed(m, miss, self.landing.width))
 
         by_neuron = feedback_matrix(self._aims, self._neurons).T
         stride = 1 << len(self.aimed)

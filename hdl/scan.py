@@ -12,7 +12,7 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from bnnbot.golden.wire import SPAN_FIELDS
-from bnnbot.hdl.pipeline import Bits, any_of, delay, gated, register
+from bnnbot.hdl.pipeline import Bits, any_of, delay, gated, one_hot_fsm, register
 
 SCAN = wiring.Signature(
     {
@@ -89,7 +89,7 @@ class Scanner(wiring.Component):
         m.d.comb += self.read.payload.eq(outgoing)
         m.d.sync += [shift.eq(0), clear.eq(0)]
 
-        with m.FSM():
+        with one_hot_fsm(m):
             with m.State("idle"):
                 m.d.sync += address.eq(access.first)
                 with m.If(self.access.valid):

@@ -112,6 +112,8 @@ class Synapses(wiring.Component):
         ]
         if layer.masked and self._words > 1:
             self._survey(m, walker, fetch, word.mask, survey, finished)
+        else:
+            m.d.comb += self.busy.eq(0)
         return m
 
     def _gather(self, m: Module) -> Scratch:

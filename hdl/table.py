@@ -46,6 +46,12 @@ def word_width(region: Region, lanes: int) -> int:
     return lanes * region.bits if lanes * region.bits < 8 else 8 * region.word_bytes(lanes)
 
 
+def initial_words(region: Region, lanes: int, state: State | None) -> list[int]:
+    """The words of a memory that holds its part of `state`; none if there is no state."""
+    image = region.pack(state, lanes) if state else []
+    return [int.from_bytes(word.tobytes(), "little") for word in image]
+
+
 class Table(wiring.Component):
     """A region of state in block RAM, with `lanes` elements a word, and `state` at power-on.
 
@@ -57,8 +63,7 @@ class Table(wiring.Component):
         self.lanes = lanes
         self.depth = region.rows * region.row_words(lanes)
         self._width = word_width(region, lanes)
-        image = region.pack(state, lanes) if state else []
-        self._init = [int.from_bytes(word.tobytes(), "little") for word in image]
+        self._init = initial_words(region, lanes, state)
         super().__init__(
             {
                 "read": In(job(address=range(self.depth))),

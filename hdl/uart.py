@@ -19,13 +19,14 @@ class UartReceiver(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        line = Signal(init=1)
+        line, was_high = Signal(init=1), Signal()
+        m.d.sync += was_high.eq(line)
         m.submodules.synchronizer = cdc.FFSynchronizer(self.pin, line, init=1)
         timer, bits = Signal(BIT_CYCLES), Signal(range(FRAME_BITS + 1))
         m.d.sync += [timer.eq(timer - 1), self.received.valid.eq(0)]
         with m.If(bits == 0):
             m.d.sync += timer.eq((self.bit_cycles - 1) >> 1)
-            with m.If(~line):
+            with m.If(~line & was_high):
                 m.d.sync += bits.eq(FRAME_BITS)
         with m.Elif(timer == 1):
             m.d.sync += [timer.eq(self.bit_cycles), bits.eq(bits - 1)]

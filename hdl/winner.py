@@ -1,6 +1,6 @@
 """Winner-take-all over the aim neurons, and the noise that makes it explore."""
 
-from amaranth import Cat, Module, Shape, Signal, signed
+from amaranth import Cat, Module, Mux, Shape, Signal, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -10,10 +10,8 @@ from bnnbot.hdl.pipeline import (
     Pipeline,
     count_out,
     delay,
-    ended,
     job,
     less,
-    position,
     register,
     vector,
 )
@@ -22,7 +20,7 @@ from bnnbot.hdl.pipeline import (
 class Winner(wiring.Component):
     """Finds the first neuron with the highest score, at a neuron a cycle.
 
-    `done` pulses on the cycle after the last score. `winner` then holds until the next vector.
+    `done` pulses 2 cycles after the last score. `winner` then holds until the next vector.
     """
 
     def __init__(self, shape: Shape, neurons: int) -> None:
@@ -33,14 +31,18 @@ class Winner(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        scores = self.scores
-        best, first = Signal.like(scores.p.value, reset_less=True), Signal(init=1)
-        index = position(m, scores.valid, scores.p.last, self._neurons)
-        with m.If(scores.valid):
-            m.d.sync += first.eq(scores.p.last)
-            with m.If(first | less(best, scores.p.value)):
-                m.d.sync += [best.eq(scores.p.value), self.winner.eq(index)]
-        m.d.comb += self.done.eq(delay(m, ended(scores)))
+        pipe, score = Pipeline(m, self.scores.valid, self.scores.p.last), self.scores.p.value
+        # `best` is a score behind, so each is also compared with the one just before it.
+        best, previous = (Signal.like(score, reset_less=True) for _ in range(2))
+        first, wins = Signal(init=1), Signal()
+        with m.If(pipe.valid):
+            beats = Mux(wins, less(previous, score), less(best, score))
+            m.d.sync += [previous.eq(score), wins.eq(first | beats), first.eq(pipe.last)]
+        pipe.stage()
+        index = pipe.position(self._neurons)
+        with m.If(pipe.valid & wins):
+            m.d.sync += [best.eq(previous), self.winner.eq(index)]
+        m.d.comb += self.done.eq(delay(m, pipe.valid & pipe.last))
         return m
 
 

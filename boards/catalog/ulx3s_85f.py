@@ -10,7 +10,8 @@ BOARD = Board(
     clock_mhz=100,
     baud=3_000_000,
     memory_kbit=208 * 18,
-    fabric=Fabric(word_bits=720, graded_lanes=128, banks=7),
-    episodes=28672,
-    key_bytes=9,
+    bandwidth=208 * 36,
+    fabric=Fabric(word_bits=720, graded_lanes=128, banks=8),
+    episodes=32768,
+    key_bytes=8,
 )

@@ -34,6 +34,7 @@ class Model(rstdp.Model):
     COUNTERS: ClassVar[Mapping[str, Field]] = {
         **rstdp.Model.COUNTERS,
         "cursor": Field(16),
+        "full": Field(1),
         "trust": TRUST,
     }
 
@@ -54,6 +55,8 @@ class Model(rstdp.Model):
         """Refuse an episodic layer with no neurons, or with keys or kernels that cannot be."""
         if not network.episodes or not 1 <= network.key_bytes <= network.frame_bytes:
             raise BnnbotError(f"recall needs episodes, and key_bytes of 1 to {network.frame_bytes}")
+        if network.episodes % episodic.MOST_BANKS:
+            raise BnnbotError(f"episodes must be a multiple of {episodic.MOST_BANKS}")
         most = episodic.KERNEL.most
         for halving, *peaks in (network.slow_kernel, network.fast_kernel):
             if halving <= 0 or len(peaks) != 3 or not all(0 <= peak <= most for peak in peaks):
@@ -65,11 +68,16 @@ class Model(rstdp.Model):
         """R-STDP's, and no memories."""
         return super().power_on(network, seed) | episodic.episodic_at_power_on(network)
 
+    @classmethod
+    def busiest(cls, network: Network) -> State:
+        """A ring that is full."""
+        return {"full": np.array(1)}
+
     def aim(self, tick: Tick) -> int:
         """Aim as the expert advises that has hit more of late."""
         reg, tag = self.registers, self.tag()
         prior = self.readout.score(self.hidden.fire()) >> PRIOR_SHIFT
-        votes = self.episodic.recall(self._key(tag), reg.cursor, reg.fast_span)
+        votes = self.episodic.recall(self._key(tag), reg.cursor, reg.full, reg.fast_span)
         scores = self.episodic.smooth(votes, tick.width) + prior
         self.advice[tag] = advice = winner(scores[SLOW]), winner(scores[FAST])
         expert = FAST if reg.trust >= 0 else SLOW
@@ -92,6 +100,7 @@ class Model(rstdp.Model):
         landed = min(max(half_bin >> 1, 0), self.network.aims - 1)
         self.episodic.recruit(reg.cursor, self._key(tag), landed, kind)
         reg.cursor = (reg.cursor + 1) % self.network.episodes
+        reg.full |= reg.cursor == 0
 
     def _key(self, tag: int) -> Array:
         return np.packbits(self.frames.ring[tag], bitorder="little")[: self.network.key_bytes]

@@ -1,5 +1,7 @@
 """Reliable requests over a pipe that is not: numbered, checksummed, and sent until answered."""
 
+from time import perf_counter
+
 from bnnbot.golden import wire
 from bnnbot.golden.errors import BnnbotError
 from bnnbot.golden.wire import CODE_BITS, END, SEQUENCES, Op, Status
@@ -21,6 +23,8 @@ class Requester:
         self.bytes = 0
         """Bytes that have gone either way."""
         self.retries = 0
+        self.round_trip_s = 0.0
+        """How long the last request took."""
         self._sequence = 0
         self._replies = wire.Unsealer(LONGEST_READ + 1 + wire.CRC_BYTES)
 
@@ -28,11 +32,12 @@ class Requester:
         """Return the payload of the chip's reply."""
         self._sequence = (self._sequence + 1) % SEQUENCES
         packet = wire.seal(bytes([self._sequence << CODE_BITS | op]) + payload)
-        silences = 0
+        silences, started = 0, perf_counter()
         for attempt in range(_TRIES):
             # An END in front clears away any half packet that the chip is holding.
             reply, heard = self._attempt(bytes([END]) + packet if attempt else packet)
             if reply:
+                self.round_trip_s = perf_counter() - started
                 return self._accepted(reply)
             self.retries += 1
             silences = 0 if heard else silences + 1

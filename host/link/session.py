@@ -30,15 +30,15 @@ class Session:
     def __init__(self, requester: Requester, network: Network) -> None:
         self._requester = requester
         identity = greet(requester)
-        advice = "flash it with `bnnbot build --flash` and the same --network and --board"
-        if identity.version != wire.VERSION:
-            raise BnnbotError(
-                f"wrong bitstream: it speaks protocol {identity.version}, not {wire.VERSION}; {advice}"
-            )
-        if identity.label != wire.label(network):
-            raise BnnbotError(
-                f"wrong bitstream: the chip holds {identity.label}, not {wire.label(network)}; {advice}"
-            )
+        for held, wanted in (
+            (f"protocol {identity.version}", f"protocol {wire.VERSION}"),
+            (identity.label, wire.label(network)),
+        ):
+            if held != wanted:
+                raise BnnbotError(
+                    f"wrong bitstream: the chip has {held}, not {wanted}; "
+                    "run `bnnbot build --flash` with the same --network and --board"
+                )
         regions = model_class(network).regions(network).values()
         self.regions = list(zip(regions, identity.lanes, strict=True))
         """Each region of state, and its lanes on this chip."""

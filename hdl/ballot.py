@@ -1,0 +1,68 @@
+"""One bank of the episodic layer: each neuron's distance from the key, and the count of votes."""
+
+from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from bnnbot.golden.episodic import BIN_BITS, KERNEL, REACH, VOTES, Kind
+from bnnbot.golden.state import Region, State
+from bnnbot.hdl.pipeline import Pipeline, delay, gated, job, register
+from bnnbot.hdl.popcount import popcount
+from bnnbot.hdl.scan import SCAN
+from bnnbot.hdl.table import READ_LATENCY, Scratch, Table
+
+LONGEST_COUNT = 16
+"""No neuron takes more cycles than this to be counted."""
+
+
+class Ballot(wiring.Component):
+    """Adds `kernel[expert, kind, distance]` to the votes for a neuron's bin, a neuron a cycle.
+
+    While no neuron is being counted, `poll` gives a bin's `votes` 3 cycles later, and may `clear`
+    them. Their top bit says that they have overflowed.
+    """
+
+    def __init__(self, key_bits: int, kernel: Region, state: State | None = None) -> None:
+        self._kernel = Table(kernel, state=state)
+        super().__init__(
+            {
+                "key": In(key_bits),
+                "expert": In(1),
+                "neuron": In(job(key=key_bits, bin=BIN_BITS, kind=range(len(Kind)))),
+                "poll": In(job(bin=BIN_BITS, clear=1)),
+                "votes": Out(VOTES.bits + 1),
+                "scan": In(SCAN),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.kernel = kernel = self._kernel
+        wiring.connect(m, wiring.flipped(self.scan), kernel.scan)
+        neuron, poll = self.neuron.p, self.poll
+
+        pipe = Pipeline(m, self.neuron.valid)
+        distance = popcount(pipe, pipe.stage(neuron.key ^ self.key)[0])
+        kind, voted = Pipeline(m, self.neuron.valid).wait(pipe.stages, neuron.kind, neuron.bin)
+        near = REACH.bit_length() - 1
+        entry = Cat(Cat(distance, Const(0, near))[:near], kind, self.expert)
+        pipe.valid &= (kind != Kind.NONE) & ~distance[near:].any()
+        m.d.comb += [kernel.read.valid.eq(pipe.valid), kernel.read.p.address.eq(entry)]
+        (voted,) = pipe.wait(READ_LATENCY - 2, voted)
+
+        # From here a poll takes a vote's path, adding nothing.
+        counts = delay(m, pipe.valid, 2)
+        pipe.valid |= poll.valid
+        address, clears = pipe.stage(Mux(poll.valid, poll.p.bin, voted), poll.valid & poll.p.clear)
+        tally, total = Scratch(m, len(self.votes), 1 << BIN_BITS), self.votes
+        stored, written = tally.read(address, pipe.valid), Signal.like(address)
+        # The write of the cycle before has not reached the memory in time for this read.
+        stale = register(m, delay(m, pipe.valid) & (address == written), pipe.valid)
+        address, clears = pipe.stage(address, clears)
+        before = Mux(stale, total, stored)
+        added = before[:-1] + gated(kernel.data[: KERNEL.bits], counts)
+        after = gated(Cat(added[:-1], added[-1] | before[-1]), ~clears)
+        m.d.comb += written.eq(address)
+        tally.write(address, after, pipe.valid)
+        m.d.comb += total.eq(register(m, after, pipe.valid))
+        return m

@@ -1,0 +1,87 @@
+"""R-STDP plus the episodic layer, whose slow and fast experts compete for the aim by reward."""
+
+from amaranth import Cat, Mux
+from amaranth.lib import wiring
+
+from bnnbot.golden.episodic import FAST, SLOW, Kind, stride
+from bnnbot.golden.rules.recall import PRIOR_SHIFT, TRUST
+from bnnbot.hdl.episodic import Episodic
+from bnnbot.hdl.lanes import Sweep
+from bnnbot.hdl.pipeline import Bits, ended, less, mapped, register, saturate
+from bnnbot.hdl.program import Route, start
+from bnnbot.hdl.reverse import missed
+from bnnbot.hdl.rules import rstdp
+from bnnbot.hdl.smoother import Smoother
+from bnnbot.hdl.winner import Winner
+
+
+class Rule(rstdp.Rule):
+    """The R-STDP network, and beside it a ring of remembered waves."""
+
+    def build(self) -> None:
+        super().build()
+        network, reg = self.network, self.registers
+        ram = self.ram(self.regions["episodes"], self.fabric.banks * (network.key_bytes + 1))
+        self.episodic = self.hold("episodes", Episodic(network, self.frames.lanes, ram, self.state))
+        self.scans["kernel"] = self.episodic.kernel_scan, 1
+        self.advice = self.table("advice", lanes=2)
+        self.m.d.comb += [
+            self.episodic.cursor.eq(reg.cursor),
+            self.episodic.full.eq(reg.full),
+            self.advice.read.valid.eq(1),
+            self.advice.read.p.address.eq(self.tag),
+        ]
+
+    def aim(self) -> Bits:
+        m, network, reg, episodic = self.m, self.network, self.registers, self.episodic
+        scores, routes = self.readout.scores()
+        priors = mapped(m, scores, scores.p.value.shift_right(PRIOR_SHIFT))
+        shape = priors.p.value.shape()
+        smoother = self.add("smoother", Smoother(network.aims, shape, episodic.poll_latency))
+        winner = self.add("winner", Winner(smoother.shape, network.aims))
+        wiring.connect(m, smoother.poll, episodic.poll)
+        wiring.connect(m, smoother.scores, winner.scores)
+        m.d.comb += smoother.votes.eq(episodic.votes)
+
+        self.hidden.fire(self.readout.synapses)
+        sweep = start(self.readout.synapses.sweep, op=Sweep.SUM)
+        self.step(sweep, *routes, Route(priors, smoother.priors), until=ended(priors))
+        self._load_key()
+        self.step(start(episodic.clear), until=episodic.done)
+        advice = []
+        for expert, span in ((SLOW, network.episodes), (FAST, reg.fast_span)):
+            self.step(start(episodic.recall, expert=expert, span=span), until=episodic.done)
+            smoothing = self.step(start(smoother.smooth, width=self.cue.width), until=winner.done)
+            advice.append(register(m, winner.winner, smoothing.active))
+        self.step(start(self.advice.write, address=self.tag, word=Cat(advice)))
+        return self.readout.latch(Mux(reg.trust[-1], advice[SLOW], advice[FAST]))
+
+    def learn(self) -> None:
+        super().learn()
+        m, network, reg, landing = self.m, self.network, self.registers, self.landing
+        # These follow the landing and its latches, and have settled while the readout learned.
+        half_bin = register(m, (self.readout.aimed << 1) + landing.miss)
+        advice = (self.advice.data.word_select(n, len(self.readout.aimed)) for n in (SLOW, FAST))
+        slow, fast = (missed(m, register(m, half_bin - (a << 1)), landing.width) for a in advice)
+        beyond = ~less(half_bin, 2 * network.aims)
+        landed = register(m, Mux(half_bin[-1], 0, Mux(beyond, network.aims - 1, half_bin[1:])))
+        kind = Mux(landing.real, Mux(self.reverse.missed, Kind.MISSED, Kind.HIT), Kind.VIRTUAL)
+        recruits = register(m, landing.real | (self.tag[: stride(network).bit_length() - 1] == 0))
+        wraps = register(m, reg.cursor == network.episodes - 1)
+        trust = register(m, saturate(reg.trust + slow - fast, TRUST))
+
+        self._load_key(when=recruits)
+        recruit = start(self.episodic.recruit, bin=landed, kind=kind)
+        self.step(recruit, until=self.episodic.done, when=recruits)
+        with m.If(self.step(when=recruits).active):
+            m.d.sync += [
+                reg.cursor.eq(Mux(wraps, 0, reg.cursor + 1)),
+                reg.full.eq(reg.full | wraps),
+            ]
+            with m.If(landing.real):
+                m.d.sync += reg.trust.eq(trust)
+
+    def _load_key(self, when: Bits = 1) -> None:
+        traces = self.frames.traces
+        replay = start(self.frames.replay, tag=self.tag)
+        self.step(replay, Route(traces, self.episodic.window), until=ended(traces), when=when)

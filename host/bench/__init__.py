@@ -1,0 +1,1 @@
+"""Measurements of the chip, the link and the simulators."""

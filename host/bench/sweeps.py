@@ -1,0 +1,79 @@
+"""Cycle counts of full update sweeps, taken on each of a chip's synapse engines by itself."""
+
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+from amaranth import Module
+from amaranth.hdl import UnusedElaboratable
+from amaranth.sim import Simulator, SimulatorContext
+
+from bnnbot.golden.network import Network
+from bnnbot.golden.synapses import Layer
+from bnnbot.hdl.fabric import Fabric
+from bnnbot.hdl.lanes import Sweep, turnaround
+from bnnbot.hdl.learner import Learner
+from bnnbot.hdl.ram import BlockRam, Ram, SharedRam
+from bnnbot.hdl.synapses import Synapses
+
+
+class SweepCycles(NamedTuple):
+    """A sweep in which every synapse of a layer is wired and is updated."""
+
+    layer: str
+    synapses: int
+    bits: int
+    """All that the synapses store."""
+    cycles: int
+    port_cycles: int
+    """The least that the ports of the layer's own memory allow."""
+
+
+def sweep_cycles(network: Network, fabric: Fabric) -> list[SweepCycles]:
+    """Simulate a full sweep of each layer, with the lanes and the memory that it has on the chip."""
+    warnings.simplefilter("ignore", UnusedElaboratable)
+    sweeps = []
+    for engine in Learner(network, fabric).circuit().engines:
+        layer = engine.layer
+        spare = network.frames * (network.frame_columns - network.frame_bits)
+        synapses = layer.neurons * (layer.inputs - spare * (layer.inputs // network.inputs))
+        words = layer.neurons * layer.region.row_words(engine.lanes)
+        cycles = _simulate(layer, engine.lanes, fabric)
+        port_cycles = 2 * words if fabric.shared_words else words
+        sweeps.append(
+            SweepCycles(layer.name, synapses, synapses * layer.region.bits, cycles, port_cycles)
+        )
+    return sweeps
+
+
+def _simulate(layer: Layer, lanes: int, fabric: Fabric) -> int:
+    m, region = Module(), layer.region
+    state = region.defaults() | {f"{layer.name}_mask": np.ones(region.shape, np.int32)}
+    ram: Ram
+    if fabric.shared_words:
+        m.submodules.shared = shared = SharedRam(fabric.word_bits, fabric.shared_words)
+        ram = shared.divide(region, lanes, turnaround(layer), state)
+    else:
+        ram = BlockRam(region, lanes, turnaround(layer), state)
+    m.submodules.engine = engine = Synapses(layer, lanes, memory=ram)
+    cycles = 0
+
+    async def sweep(ctx: SimulatorContext) -> None:
+        nonlocal cycles
+        await ctx.tick().until(~engine.busy)
+        ctx.set(engine.post.valid, 1)
+        for neuron in range(layer.neurons):
+            ctx.set(engine.post.payload, {"value": 1, "last": neuron == layer.neurons - 1})
+            await ctx.tick()
+        ctx.set(engine.post.valid, 0)
+        ctx.set(engine.sweep.payload, {"op": Sweep.LEARN})
+        while not ctx.get(engine.done):
+            ctx.set(engine.sweep.valid, cycles == 0)
+            await ctx.tick()
+            cycles += 1
+
+    simulator = Simulator(m)
+    simulator.add_clock(1e-8)
+    simulator.add_testbench(sweep)
+    simulator.run()
+    return cycles
