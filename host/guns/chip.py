@@ -10,7 +10,7 @@ from bnnbot.golden.network import Network
 from bnnbot.golden.tick import HALF_WIDTHS, MOST_LANDINGS, Landing, Tick
 from bnnbot.host.game.scene import Arena, Scene, Shot
 from bnnbot.host.guns.features import Motion
-from bnnbot.host.guns.frame import BUILT_IN_CODE, Encoder
+from bnnbot.host.guns.frame import Encoder, frame_code
 from bnnbot.host.guns.wave import Wave, Waves, starts_round
 
 _WIDTH_EDGES = [sqrt(below * above) for below, above in pairwise(HALF_WIDTHS)]
@@ -35,7 +35,7 @@ class ChipGun:
         self.waves: Waves[tuple[int, int]] = Waves(arena)
         """The waves in flight, each noted with the chip's tick and the bin that it chose."""
         self._motion = Motion(arena)
-        self._encoder = Encoder(chip.network.code or BUILT_IN_CODE)
+        self._encoder = Encoder(frame_code(chip.network))
         self._bins = chip.network.aims
         self._oldest = chip.network.oldest
         self._ticks = 0

@@ -1,13 +1,13 @@
 """The frame: features as thermometer codes, so that Hamming distance is Manhattan distance."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
 from itertools import accumulate
 
 from bnnbot.golden.errors import BnnbotError
+from bnnbot.golden.network import Network
 from bnnbot.host.guns.features import Features
 
-Code = Sequence[tuple[str, float]]
+Code = tuple[tuple[str, float], ...]
 """For each bit of the frame, the feature and the threshold above which the bit is set."""
 
 BUILT_IN_CODE: Code = (
@@ -84,12 +84,20 @@ BUILT_IN_CODE: Code = (
 """Most useful first, because a small board's episodic neurons keep only the leading bytes."""
 
 
+def frame_code(network: Network) -> Code:
+    """The network's own code, or else as much of the built-in one as its frame holds."""
+    if network.frame_bits > len(network.code or BUILT_IN_CODE):
+        raise BnnbotError(f"a frame of over {len(BUILT_IN_CODE)} bits needs a code of its own")
+    if unknown := {name for name, _ in network.code} - set(Features._fields):
+        known = ", ".join(Features._fields)
+        raise BnnbotError(f"the code has no feature {min(unknown)!r}; the features are {known}")
+    return network.code or BUILT_IN_CODE[: network.frame_bits]
+
+
 class Encoder:
     """Turns features into a frame, with one table look-up a feature."""
 
     def __init__(self, code: Code) -> None:
-        if unknown := sorted({name for name, _ in code} - set(Features._fields)):
-            raise BnnbotError(f"the network's frame uses an unknown feature, {unknown[0]!r}")
         self._tables = []
         for index, feature in enumerate(Features._fields):
             bits = sorted((at, 1 << bit) for bit, (name, at) in enumerate(code) if name == feature)

@@ -14,6 +14,9 @@ from bnnbot.host.game.scene import Arena, Scene
 HALF_TARGET = 22.0
 """Half of a robot's width in pixels, averaged over the directions it can be seen from."""
 
+_STALE = 3
+"""A wave first seen this many ticks past the enemy landed while the radar had lost it."""
+
 Note = TypeVar("Note")
 
 
@@ -77,7 +80,7 @@ class Waves(Generic[Note]):
     def land(self, scene: Scene) -> list[tuple[Wave, Note]]:
         """Move on to `scene`, and return the waves that have just passed the enemy.
 
-        Waves are lost when the round ends or the enemy is disabled: they would teach nothing.
+        Waves are lost when the round ends, when the enemy is disabled, and when they land unseen.
         """
         enemy, tick = scene.enemy, scene.tick
         if starts_round(scene, self.round, self.tick) or enemy.energy <= 0:
@@ -89,9 +92,10 @@ class Waves(Generic[Note]):
             if scene.fire_power and wave.start == tick - 1:
                 wave.real = True
             east, north = enemy.x - wave.x, enemy.y - wave.y
-            if (tick - wave.start + 1) * wave.speed < hypot(east, north):
+            ticks_past = tick - wave.start + 1 - hypot(east, north) / wave.speed
+            if ticks_past < 0:
                 flying.append(entry)
-            else:
+            elif ticks_past < _STALE:
                 wave.arrive(east, north)
                 landed.append(entry)
         self.flying = flying

@@ -1,0 +1,106 @@
+"""`bnnbot compare`: networks and software guns side by side on recorded battles."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from bnnbot.golden.errors import BnnbotError
+from bnnbot.golden.network import Network
+from bnnbot.host.commands.network_options import chosen_network
+from bnnbot.host.commands.trial_options import add_trial_options, chosen_traces, within
+from bnnbot.host.comparison import Interval, Standing, measure
+from bnnbot.host.guns.software import TARGETING
+from bnnbot.host.networks import DEFAULT_NETWORK, load_network
+from bnnbot.host.workers import open_workers
+
+PICTURES = (".png", ".svg", ".pdf")
+CURVE_ROWS = 5
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Add the command's arguments."""
+    parser.add_argument(
+        "--versus",
+        nargs="*",
+        default=list(TARGETING),
+        metavar="GUN",
+        help="networks, network files and software guns to set beside --network "
+        f"(default: {' '.join(TARGETING)})",
+    )
+    parser.add_argument(
+        "--seeds", type=within(1, 100), default=3, metavar="N", help="runs a network (default: 3)"
+    )
+    parser.add_argument(
+        "--plot", type=Path, metavar="FILE", help=f"draw the learning curves: {' '.join(PICTURES)}"
+    )
+    add_trial_options(parser)
+
+
+def run(args: Namespace) -> None:
+    """Replay every trace with every gun, and print the table."""
+    if args.plot and args.plot.suffix.lower() not in PICTURES:
+        raise BnnbotError(f"{args.plot}: a plot's name ends in one of {', '.join(PICTURES)}")
+    changes = [f"{name}={json.dumps(value)}" for name, value in args.set]
+    guns: dict[str, Network | str] = {
+        " ".join([args.network or DEFAULT_NETWORK, *changes]): chosen_network(args)
+    }
+    for name in args.versus:
+        guns[name] = name if name in TARGETING else load_network(name, args.board)
+    traces = chosen_traces(args, args.plot)
+    trials = len(guns) * len(traces) * args.seeds
+    with (
+        open_workers(args.scheduler, args.jobs) as workers,
+        tqdm(total=trials, unit="trial", leave=False, disable=None) as bar,
+    ):
+        standings = measure(guns, traces, args.seeds, workers, bar.update)
+    figures = {name: standing._asdict() for name, standing in standings.items()}
+    print(json.dumps({"seeds": args.seeds, "guns": figures}) if args.json else _table(standings))
+    if args.plot:
+        from bnnbot.host.report.curves import plot_curves  # matplotlib is slow to import.
+
+        plot_curves(args.plot, standings)
+
+
+def _table(standings: Mapping[str, Standing]) -> str:
+    first_name, first = next(iter(standings.items()))
+    titles = [
+        "Hit rate, %",
+        *first.opponents,
+        "",
+        "Mean",
+        "  95% over seeds",
+        "  and opponents",
+        f"Lead over {first_name}",
+        "  95% over both",
+        "",
+        *(f"Part {part + 1} of {CURVE_ROWS} of a battle" for part in range(CURVE_ROWS)),
+    ]
+    columns = [_column(name, standing, standing is first) for name, standing in standings.items()]
+    padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]
+    width = max(map(len, titles))
+    rows = zip([title.ljust(width) for title in titles], *padded, strict=True)
+    return "\n".join("  ".join(row).rstrip() for row in rows)
+
+
+def _column(name: str, standing: Standing, is_first: bool) -> list[str]:
+    parts = np.reshape(standing.learning_curve, (CURVE_ROWS, -1)).mean(axis=1)
+    return [
+        name,
+        *(f"{rate:.2f}" for rate in standing.opponents.values()),
+        "",
+        f"{standing.hit_rate:.2f}",
+        _span(standing.over_seeds),
+        _span(standing.over_both),
+        "-" if is_first else f"{standing.lead:+.2f}",
+        "-" if is_first else _span(standing.lead_over_both),
+        "",
+        *(f"{rate:.2f}" for rate in parts),
+    ]
+
+
+def _span(interval: Interval) -> str:
+    return f"{interval[0]:.1f} to {interval[1]:.1f}" if interval else "-"

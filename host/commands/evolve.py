@@ -1,0 +1,122 @@
+"""`bnnbot evolve`: breed a network on recorded battles, and try it on others."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Collection, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from tqdm import tqdm
+
+from bnnbot.golden.errors import BnnbotError
+from bnnbot.golden.network import Network
+from bnnbot.host.commands.network_options import chosen_network
+from bnnbot.host.commands.trial_options import add_trial_options, chosen_traces, within
+from bnnbot.host.evolution.breeding import founder, threshold_levels
+from bnnbot.host.evolution.fitness import Judge
+from bnnbot.host.evolution.journal import Journal
+from bnnbot.host.evolution.search import evolve
+from bnnbot.host.game.trace import Trace
+from bnnbot.host.networks import save_network
+from bnnbot.host.workers import open_workers
+
+HELD_OUT_EVERY = 4
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Add the command's arguments."""
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=Path("evolved.json"),
+        metavar="FILE",
+        help="the network file to write; progress is kept in FILE.journal (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--generations", type=within(1, 1000), default=10, metavar="N", help="(default: 10)"
+    )
+    parser.add_argument(
+        "--population", type=within(2, 256), default=8, metavar="N", help="(default: 8)"
+    )
+    parser.add_argument(
+        "--hold-out",
+        nargs="+",
+        metavar="OPPONENT",
+        help="opponents to report on but not train on (default: every fourth, by name)",
+    )
+    parser.add_argument("--seed", type=int, default=0, help="(default: 0)")
+    add_trial_options(parser)
+
+
+def run(args: Namespace) -> None:
+    """Evolve, write the fittest network, and compare it with the one it came from."""
+    start = founder(chosen_network(args), args.seed)
+    traces = chosen_traces(args, args.out)
+    unseen = _held_out(traces, args.hold_out)
+    training = {name: traces[name] for name in sorted(traces.keys() - unseen)}
+    held_out = {name: traces[name] for name in sorted(unseen)}
+    journal = Journal(args.out.with_name(f"{args.out.name}.journal"))
+    if journal.hit_rates:
+        print(f"Resuming, with {len(journal.hit_rates):,} trials on record.", file=sys.stderr)
+    trials = args.generations * args.population * len(training) + 2 * len(traces)
+    with (
+        open_workers(args.scheduler, args.jobs) as workers,
+        tqdm(total=trials, unit="trial", leave=False, disable=None) as bar,
+    ):
+        judge = Judge(workers, journal, args.seed, bar.update)
+        best, history = _fittest(start, judge, training, args)
+        save_network(args.out, best)
+        summary = {
+            "network": str(args.out),
+            "best_by_generation": history,
+            "training": _before_and_after(judge, start, best, training),
+            "held_out": _before_and_after(judge, start, best, held_out),
+        }
+    print(json.dumps(summary) if args.json else _report(summary))
+
+
+def _held_out(opponents: Collection[str], named: Sequence[str] | None) -> set[str]:
+    unseen = set(named or sorted(opponents)[::-HELD_OUT_EVERY])
+    if unknown := unseen - set(opponents):
+        raise BnnbotError(f"no trace is of {min(unknown)!r}; they are of {', '.join(opponents)}")
+    if len(unseen) == len(opponents):
+        raise BnnbotError("evolution needs a trace to train on, besides those that it holds out")
+    return unseen
+
+
+def _fittest(
+    start: Network, judge: Judge, traces: Mapping[str, Trace], args: Namespace
+) -> tuple[Network, list[float]]:
+    def fitness(networks: Sequence[Network]) -> list[float]:
+        return list(map(fmean, judge.hit_rates(networks, traces)))
+
+    levels = threshold_levels(traces.values())
+    generations = evolve(start, fitness, levels, args.population, args.seed)
+    best, history = start, []
+    for number, (networks, scores) in enumerate(islice(generations, args.generations), 1):
+        best = networks[0]
+        history.append(scores[0])
+        line = f"Generation {number} of {args.generations}: best {scores[0]:.2f}%"
+        tqdm.write(f"{line}, mean {fmean(scores):.2f}%", sys.stderr)
+    return best, history
+
+
+def _before_and_after(
+    judge: Judge, start: Network, best: Network, traces: Mapping[str, Trace]
+) -> dict[str, dict[str, float]]:
+    columns = judge.hit_rates([start, best], traces).T.tolist()
+    return {name: {"start": a, "evolved": b} for name, (a, b) in zip(traces, columns, strict=True)}
+
+
+def _report(summary: Mapping[str, Any]) -> str:
+    width = max(map(len, ["Trained on", *summary["training"], *summary["held_out"]])) + 2
+    lines = []
+    for title, group in (("Trained on", summary["training"]), ("Held out", summary["held_out"])):
+        rows = [(name, rates["start"], rates["evolved"]) for name, rates in group.items()]
+        rows.append(("mean", fmean(row[1] for row in rows), fmean(row[2] for row in rows)))
+        lines.append(f"\n{title:<{width}}    start  evolved")
+        lines += [f"{'  ' + name:<{width}}{a:8.2f}%{b:8.2f}%" for name, a, b in rows]
+    return "\n".join([*lines, f"\nUse it with --network {summary['network']}"])

@@ -1,0 +1,52 @@
+"""The options that `compare` and `evolve` share: which traces, and where to replay them."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from pathlib import Path
+
+from bnnbot.golden.errors import BnnbotError
+from bnnbot.host.commands.network_options import add_json_option, add_network_options
+from bnnbot.host.files import require_writable
+from bnnbot.host.game.trace import Trace
+from bnnbot.host.game.trace_file import MOST_LINES
+from bnnbot.host.trials import read_opening, trace_files
+
+MOST_JOBS = 256
+
+
+def add_trial_options(parser: ArgumentParser) -> None:
+    """Add the traces, `--ticks`, `--jobs`, `--scheduler`, `--json` and the network's options."""
+    parser.add_argument(
+        "traces", nargs="+", type=Path, metavar="TRACES", help="trace files, or folders of them"
+    )
+    parser.add_argument(
+        "--ticks", type=within(1, MOST_LINES), metavar="N", help="use only each trace's first N"
+    )
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
+        "--jobs", type=within(1, MOST_JOBS), metavar="N", help="processes (default: one a core)"
+    )
+    where.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster instead")
+    add_network_options(parser)
+    add_json_option(parser)
+
+
+def within(least: int, most: int) -> Callable[[str], int]:
+    """An argument type for whole numbers in a range."""
+
+    def number(text: str) -> int:
+        if not least <= int(text) <= most:
+            raise ArgumentTypeError(f"{text} is outside {least:,} to {most:,}")
+        return int(text)
+
+    return number
+
+
+def chosen_traces(args: Namespace, output: Path | None) -> dict[str, Trace]:
+    """The traces by opponent, once it is sure that `output` can be written and is none of them."""
+    files = trace_files(args.traces)
+    if output:
+        require_writable(output)
+        if output.resolve() in map(Path.resolve, files.values()):
+            raise BnnbotError(f"{output} is one of the traces: write to another file")
+    return {opponent: read_opening(file, args.ticks) for opponent, file in files.items()}

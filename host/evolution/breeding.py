@@ -1,0 +1,105 @@
+"""Crossover and mutation of what the host loads: wiring, the frame's code, and rates."""
+
+from bisect import bisect
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+from random import Random
+from typing import TypeVar
+
+import numpy as np
+
+from bnnbot.golden import wiring
+from bnnbot.golden.network import Network
+from bnnbot.golden.rules import model_class
+from bnnbot.golden.state import Field
+from bnnbot.host.game.trace import Trace
+from bnnbot.host.guns.features import Features, Motion
+from bnnbot.host.guns.frame import frame_code
+
+REWIRED_SHARE = 1 / 16
+"""The chance that a mutation gives a hidden neuron new synapses."""
+RECODED_BITS = 2
+NEW_FEATURE_CHANCE = 0.5
+"""The chance that a recoded bit takes another feature, rather than shifting its threshold."""
+
+_LEVELS = 48
+_SAMPLED_TICKS = 5000
+_UNSEEN_RATES = {"fast_span"}
+"""It matters only against an opponent that reacts to the gun, which no recording does."""
+
+Gene = TypeVar("Gene")
+
+
+def founder(network: Network, seed: int) -> Network:
+    """`network` with every gene spelt out, so that it can be inherited."""
+    rates = {name: field.default for name, field in _tunable(network).items()}
+    return replace(
+        network,
+        wiring=wiring.genes(network, seed),
+        code=frame_code(network),
+        rates=rates | dict(network.rates),
+    )
+
+
+def threshold_levels(traces: Iterable[Trace]) -> dict[str, list[float]]:
+    """For each feature, thresholds that cut the values it takes into equal shares."""
+    samples = []
+    for trace in traces:
+        motion = Motion(trace.arena)
+        samples += [motion.observe(*turn)[1] for turn in islice(trace.turns(), _SAMPLED_TICKS)]
+    quantiles = np.quantile(samples, np.arange(1, _LEVELS) / _LEVELS, axis=0, method="lower")
+    # Half a step above a round number, so that rounding noise in a common value flips no bit.
+    levels = (quantiles.T.round(2) + 0.005).round(3).tolist()
+    return {name: sorted(set(row)) for name, row in zip(Features._fields, levels, strict=True)}
+
+
+def cross(mother: Network, father: Network, random: Random) -> Network:
+    """Each neuron, frame bit and rate from one parent or the other."""
+
+    def mix(hers: Sequence[Gene], his: Sequence[Gene]) -> tuple[Gene, ...]:
+        return tuple(map(random.choice, zip(hers, his, strict=True)))
+
+    return replace(
+        random.choice((mother, father)),
+        wiring=mix(mother.wiring, father.wiring),
+        code=mix(mother.code, father.code),
+        rates={name: random.choice((mother, father)).rates[name] for name in mother.rates},
+    )
+
+
+def mutate(network: Network, levels: dict[str, list[float]], random: Random) -> Network:
+    """Rewire a few neurons, recode a few bits, and nudge one rate and the episodic kernel."""
+    genes = [
+        random.getrandbits(32) if random.random() < REWIRED_SHARE else g for g in network.wiring
+    ]
+    code = list(network.code)
+    for bit in random.choices(range(len(code)), k=RECODED_BITS):
+        code[bit] = _recoded(*code[bit], levels, random)
+    rates = dict(network.rates)
+    if tunable := _tunable(network):
+        name, field = random.choice(list(tunable.items()))
+        step = random.choice((-1, 1)) * max(1, abs(rates[name]) // 4)
+        rates[name] = min(max(rates[name] + step, field.least), field.most)
+    halving, *peaks = network.slow_kernel
+    if network.episodes:
+        halving = round(halving * random.uniform(0.95, 1.05), 3)
+    return replace(
+        network, wiring=tuple(genes), code=tuple(code), rates=rates, slow_kernel=(halving, *peaks)
+    )
+
+
+def _recoded(
+    feature: str, threshold: float, levels: dict[str, list[float]], random: Random
+) -> tuple[str, float]:
+    if random.random() < NEW_FEATURE_CHANCE:
+        feature = random.choice(Features._fields)
+        return feature, random.choice(levels[feature])
+    place = bisect(levels[feature], threshold)
+    return feature, random.choice(levels[feature][max(0, place - 3) : place + 2])
+
+
+def _tunable(network: Network) -> dict[str, Field]:
+    """The rates that are amounts, not switches."""
+    rates = model_class(network).RATES.items()
+    return {name: field for name, field in rates if field.bits > 1 and name not in _UNSEEN_RATES}
