@@ -11,6 +11,7 @@ from battle_tools import TRACES
 from bnnbot.golden import wire
 from bnnbot.golden.errors import BnnbotError
 from bnnbot.golden.rules import NETWORKS, make_model
+from bnnbot.golden.tick import HALF_WIDTHS
 from bnnbot.host.game.physics import bullet_speed, relative
 from bnnbot.host.game.scene import Arena, Robot, Scene, Shot
 from bnnbot.host.game.scoring import Targets, hit_rate, play
@@ -135,7 +136,8 @@ def test_ages_count_the_chips_ticks_and_a_wave_that_landed_unseen_is_dropped():
     whole = listen(circling(range(200)))[0].chip.landings()
     gappy = listen(circling(seen))[0].chip.landings()
     assert len(whole) // 2 < len(gappy) < len(whole) - 30
-    assert all(abs(landing.miss - whole[seen[row]].miss) <= 3 for row, landing in gappy.items())
+    for row, landing in gappy.items():
+        assert abs(landing.miss - whole[seen[row]].miss) < HALF_WIDTHS[landing.width]
 
 
 def test_waves_too_old_for_the_chip_are_dropped():

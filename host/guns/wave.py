@@ -14,7 +14,7 @@ from bnnbot.host.game.scene import Arena, Scene
 HALF_TARGET = 22.0
 """Half of a robot's width in pixels, averaged over the directions it can be seen from."""
 
-_STALE = 3
+_STALE = 2
 """A wave first seen this many ticks past the enemy landed while the radar had lost it."""
 
 Note = TypeVar("Note")
