@@ -103,6 +103,10 @@ class Learner(ABC):
         clock: int = self.registers.clock
         return (age - clock) % self.network.tags
 
+    def window(self, age: int = 0) -> Array:
+        """The window as it was `age` ticks ago."""
+        return self.frames.replay(self.tag(age), self.network.frames)
+
     def draw(self, count: int) -> Array:
         """Take `count` numbers from the chip's generator."""
         draws, self.registers.noise = xorshift(self.registers.noise, count)

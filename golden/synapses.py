@@ -77,13 +77,13 @@ class Synapses:
         self._counter = Field(layer.counter_bits, signed=True)
         self._trace = Field(layer.trace_bits, signed=True)
         self._mask_words = bit_words(self.mask).T.copy()
-        self._derive_weights()
+        self._weights = self._weights_of(slice(None))
 
     def sums(self, pre: Array) -> Array:
         """Each neuron's sum: its inputs' counters added, or the weights that agree counted."""
         if self.layer.graded:
-            total: Array = self._weights @ pre
-            return total
+            total: Array = pre.astype(self._weights.dtype, copy=False) @ self._weights
+            return total.astype(np.int32, copy=False)
         x = bit_words(pre)[:, None]
         agree = (self._weights ^ ~x) if self.layer.bipolar else (self._weights & x)
         counts: Array = np.bitwise_count(agree & self._mask_words).sum(axis=0, dtype=np.int32)
@@ -94,8 +94,9 @@ class Synapses:
         x = self._polarity(pre)
         if spared:
             x = x * (~spared >> np.arange(len(x)) % 8 & 1)
-        self._accumulate(self.counters, post, x, self._counter)
-        self._derive_weights()
+        rows = self._accumulate(self.counters, post, x, self._counter)
+        if self.layer.masked or not self.layer.graded:
+            self._weights[:, rows] = self._weights_of(rows)
 
     def tag(self, post: Array, pre: Array) -> None:
         """`trace += post * pre`."""
@@ -111,20 +112,24 @@ class Synapses:
         """`counter += gain * trace`, rounded to the nearest so that small rewards count too."""
         steps = gain * self.traces + (1 << GAIN_FRACTION - 1) >> GAIN_FRACTION
         self.counters[:] = saturate(self.counters + self.mask * steps, self._counter)
-        self._derive_weights()
+        self._weights = self._weights_of(slice(None))
 
     def _polarity(self, pre: Array) -> Array:
         return 2 * pre - 1 if self.layer.bipolar else pre
 
-    def _accumulate(self, values: Array, post: Array, x: Array, field: Field) -> None:
+    def _accumulate(self, values: Array, post: Array, x: Array, field: Field) -> Array:
         rows = post.nonzero()[0]
         steps = post[rows, None] * x
         if self.layer.masked:
             steps *= self.mask[rows]
         values[rows] = saturate(values.take(rows, axis=0) + steps, field)
+        return rows
 
-    def _derive_weights(self) -> None:
+    def _weights_of(self, rows: Array | slice) -> Array:
+        """The weights of some neurons, a column each, in the form that is quickest to sum."""
         if not self.layer.graded:
-            self._weights = bit_words(self.counters >= 0).T.copy()
-        else:
-            self._weights = self.counters * self.mask if self.layer.masked else self.counters
+            return bit_words(self.counters[rows] >= 0).T.copy()
+        if not self.layer.masked:
+            return self.counters[rows].T  # A view, which follows the counters.
+        exact = np.float32 if self.layer.sum.bits <= 24 else np.float64
+        return (self.counters[rows] * self.mask[rows]).astype(exact).T

@@ -1,7 +1,9 @@
 """What every learning rule shares: its registers, clock, noise, window and sequencer."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Protocol, TypeVar
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, ClassVar, Protocol, TypeVar
 
 from amaranth import Array, Cat, Module, Signal
 from amaranth.lib import data
@@ -11,6 +13,7 @@ from bnnbot.golden.network import Network
 from bnnbot.golden.rules import model_class
 from bnnbot.golden.state import Region, State
 from bnnbot.golden.synapses import Layer
+from bnnbot.hdl.banks import BANK_WORDS, BankedRam
 from bnnbot.hdl.fabric import Fabric
 from bnnbot.hdl.feeder import Feeder
 from bnnbot.hdl.history import History
@@ -41,6 +44,9 @@ class Circuit(ABC):
     `cue` and `landing` hold still while the steps of `aim` and `learn` run. So does `tag`, which
     is the present tick's in `aim` and the wave's in `learn`.
     """
+
+    LANES: ClassVar[Mapping[str, int]] = {}
+    """For layers by name, the most lanes worth having, if the fabric offers more."""
 
     def __init__(
         self, network: Network, fabric: Fabric, state: State | None, cue: Bits, landing: Bits
@@ -113,14 +119,21 @@ class Circuit(ABC):
 
     def layer(self, layer: Layer, *beats: int) -> Synapses:
         """Add a synapse engine, which takes its inputs one at a time unless given wider `beats`."""
-        lanes, beat = self.fabric.lanes(layer, *(beats or [1]))
-        ram = self.ram(layer.region, lanes, turnaround(layer))
+        fabric = self.fabric
+        if cap := self.LANES.get(layer.name):
+            bits, graded = cap * layer.region.bits, min(cap, fabric.graded_lanes)
+            fabric = replace(fabric, word_bits=min(bits, fabric.word_bits), graded_lanes=graded)
+        lanes, beat = fabric.lanes(layer, *(beats or [1]))
+        if fabric.shared_words or layer.neurons * layer.region.row_words(lanes) <= 2 * BANK_WORDS:
+            ram = self.ram(layer.region, lanes, turnaround(layer))
+        else:
+            ram = BankedRam(layer.region, lanes, turnaround(layer), self.state)
         self.engines.append(self.hold(layer.name, Synapses(layer, lanes, beat, ram)))
         return self.engines[-1]
 
-    def window_layer(self, layer: Layer) -> Synapses:
-        """Add the engine that the window feeds, and the window, a frame or a byte wide to suit."""
-        engine = self.layer(layer, self.network.frame_columns, 8)
+    def window_layer(self, layer: Layer, *beats: int) -> Synapses:
+        """Add the engine that the window feeds, and the window, which moves one of `beats`."""
+        engine = self.layer(layer, *(beats or (self.network.frame_columns, 8)))
         frames = History(self.regions["frames"], engine.beat, self.network.frames, self.state)
         self.frames = self.hold("frames", frames)
         return engine

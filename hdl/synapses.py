@@ -7,6 +7,7 @@ from amaranth.lib.wiring import In, Out
 from bnnbot.golden.state import State
 from bnnbot.golden.synapses import GAIN, Layer
 from bnnbot.hdl import lanes as arithmetic
+from bnnbot.hdl.banks import BANKED_LATENCY, BankedRam
 from bnnbot.hdl.lanes import Sweep
 from bnnbot.hdl.pipeline import (
     Bits,
@@ -86,9 +87,9 @@ class Synapses(wiring.Component):
             walker.step.ready.eq(ram.request.ready),
         ]
 
-        step = walker.step
+        step, latency = walker.step, BANKED_LATENCY if isinstance(ram, BankedRam) else READ_LATENCY
         fetch = Pipeline(m, step.valid & step.ready, step.p.last, step.p.first)
-        (factor,) = fetch.wait(READ_LATENCY - 1, step.p.factor)
+        (factor,) = fetch.wait(latency - 1, step.p.factor)
         pre = self._gather(m).read(fetch.position(self._words), fetch.valid)
         (factor,) = fetch.stage(factor)
         word = arithmetic.split(layer, ram.data, pre, self._present(fetch.last))
@@ -102,11 +103,11 @@ class Synapses(wiring.Component):
         with m.If(add.valid):
             m.d.sync += total.eq(share + gated(total, ~add.first) if self._words > 1 else share)
         add.stage()
-        stages = READ_LATENCY + max(add.stages, ram.turnaround + 2)
+        stages = latency + max(add.stages, ram.turnaround + 2)
         m.d.comb += [
             self.sums.valid.eq(add.valid & add.last),
             self.sums.p.value.eq(total),
-            self.sums.p.last.eq(delay(m, walker.finished, READ_LATENCY + add.stages)),
+            self.sums.p.last.eq(delay(m, walker.finished, latency + add.stages)),
             finished.eq(delay(m, walker.finished, stages)),
             self.done.eq(finished & ~self.busy),
         ]
