@@ -1,0 +1,129 @@
+"""Contrastive Hebbian learning: settle freely, settle nudged by reward, learn the difference.
+
+The hidden neurons and the aim neurons drive each other through one tied matrix. An aim neuron
+spikes with a chance equal to its activity, which the nudge moves halfway to its bullet's reward.
+"""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bnnbot.golden import wiring
+from bnnbot.golden.errors import BnnbotError
+from bnnbot.golden.hidden import HIDDEN_RATES, Hidden, hidden_regions
+from bnnbot.golden.learner import Learner
+from bnnbot.golden.network import Network
+from bnnbot.golden.readout import ANNEAL_AFTER, readout_at_power_on, readout_regions
+from bnnbot.golden.reward import REWARD_BITS, bump
+from bnnbot.golden.rules.rstdp import hidden_layer
+from bnnbot.golden.state import Array, Field, Region, State
+from bnnbot.golden.synapses import Layer, saturate
+from bnnbot.golden.tick import Landing, Tick
+from bnnbot.golden.tied import Tied, tie, tied_regions
+from bnnbot.golden.winner import winner
+
+SETTLING_STEPS = 2
+
+READOUT_STEP = Field(6, default=16)
+"""What one coincidence moves a readout counter by. It halves at each stage after `ANNEAL_AFTER`."""
+
+
+def output_layer(network: Network) -> Layer:
+    """The synapses between the hidden neurons and the aim neurons."""
+    (hidden,), bits = network.hidden, network.readout_bits
+    return Layer(
+        "readout", hidden, network.aims, bits, graded=True, factor_bits=READOUT_STEP.bits + 1
+    )
+
+
+def activity_shift(network: Network) -> int:
+    """The right shift that puts an aim neuron's sum on the scale of a reward."""
+    return network.readout_bits + 1 - REWARD_BITS
+
+
+def feedback_shift(network: Network) -> int:
+    """The right shift that makes halves of a hidden sum from the strongest feedback."""
+    return network.readout_bits - 3
+
+
+class Model(Learner):
+    """In both layers, `w += post * pre` as nudged, and `w -= post * pre` as free."""
+
+    RATES: ClassVar[Mapping[str, Field]] = {
+        **HIDDEN_RATES,
+        "feedback_weakness": Field(2, default=2),
+        "hidden_learns": Field(1, default=1),
+        "readout_learns": Field(1, default=1),
+        "readout_step": READOUT_STEP,
+    }
+
+    def __init__(self, network: Network, state: Mapping[str, ArrayLike]) -> None:
+        super().__init__(network, state)
+        self.hidden = Hidden(self, hidden_layer(network))
+        self.readout = Tied(output_layer(network), self.arrays)
+        self.aimed = self.arrays["aimed"]
+        self._half_bins = 2 * np.arange(network.aims)
+
+    @classmethod
+    def regions(cls, network: Network) -> dict[str, Region]:
+        """The window, the hidden layer, the tied readout and the latched aims."""
+        hidden = hidden_regions(network, hidden_layer(network))
+        readout = readout_regions(network) | tied_regions(output_layer(network))
+        return super().regions(network) | hidden | readout
+
+    @classmethod
+    def check(cls, network: Network) -> None:
+        """Refuse the readouts that cannot settle."""
+        super().check(network)
+        if network.binary_readout or network.strict_reward:
+            raise BnnbotError("chl has neither a binary readout nor a strict reward")
+
+    @classmethod
+    def power_on(cls, network: Network, seed: int) -> State:
+        """A random hidden layer, and a readout that aims head-on."""
+        hidden = wiring.first_layer(network, hidden_layer(network), seed)
+        readout = tie(output_layer(network), readout_at_power_on(network))
+        return super().power_on(network, seed) | hidden | readout
+
+    def aim(self, tick: Tick) -> int:
+        """Settle freely, and aim with the most active neuron."""
+        drive = self.hidden.synapses.sums(self.window())
+        _, spikes = self._settle(drive, self.hidden.spike(drive), self._draw_bar())
+        self.scores = self.readout.up.sums(spikes)
+        self.aimed[self.tag()] = aim = winner(self.scores)
+        return aim
+
+    def learn(self, landing: Landing) -> None:
+        """Settle on the wave's window again, go on with the nudge, and learn what it changed."""
+        reg, window = self.registers, self.window(landing.age)
+        misses = landing.miss + 2 * self.aimed.item(self.tag(landing.age)) - self._half_bins
+        drive, bar = self.hidden.synapses.sums(window), self._draw_bar()
+        free_aims, free = self._settle(drive, self.hidden.probe(drive), bar)
+        nudged_aims, nudged = self._settle(drive, free, bar, bump(misses, landing.width))
+        if reg.readout_learns:
+            step = reg.readout_step >> max(reg.stage - ANNEAL_AFTER, 0)
+            self.readout.learn(step, nudged_aims, nudged)
+            self.readout.learn(-step, free_aims, free)
+        if reg.hidden_learns and (nudged != free).any():
+            self.hidden.synapses.learn(nudged - free, window)
+
+    def _draw_bar(self) -> int:
+        """The activity above which aim neurons spike. Both phases share it, to cancel noise."""
+        return int(self.draw(1).item()) % (1 << REWARD_BITS)
+
+    def _settle(
+        self, drive: Array, spikes: Array, bar: int, rewards: Array | None = None
+    ) -> tuple[Array, Array]:
+        """The aim neurons' spikes and the hidden ones', after each has answered the other."""
+        network, level = self.network, self.hidden.synapses.layer.sum
+        weakness = feedback_shift(network) + self.registers.feedback_weakness
+        for _ in range(SETTLING_STEPS):
+            activity = self.readout.up.sums(spikes) >> activity_shift(network)
+            if rewards is not None:
+                activity = activity + rewards >> 1
+            aims = (activity > bar).astype(np.int32)
+            feedback = (self.readout.down.sums(aims) >> weakness) + 1 >> 1
+            spikes = self.hidden.probe(saturate(drive + feedback, level))
+        return aims, spikes

@@ -1,0 +1,46 @@
+"""Noise-based learning: the aim neurons' own jitter explores, and reward keeps what it changed."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from numpy.typing import ArrayLike
+
+from bnnbot.golden import wiring
+from bnnbot.golden.bandit import Bandit, bandit_rates
+from bnnbot.golden.hidden import Hidden, hidden_regions
+from bnnbot.golden.network import Network
+from bnnbot.golden.rules.rstdp import hidden_layer
+from bnnbot.golden.state import Field, Region, State
+from bnnbot.golden.tick import Landing, Tick
+
+
+class Model(Bandit):
+    """A frozen hidden layer, and `w += rate * advantage * (spike - spike without noise) * pre`."""
+
+    RATES: ClassVar[Mapping[str, Field]] = {
+        **bandit_rates(slowness=5),
+        "explore_bits": Field(4, default=12),
+    }
+
+    def __init__(self, network: Network, state: Mapping[str, ArrayLike]) -> None:
+        super().__init__(network, state)
+        self.hidden = Hidden(self, hidden_layer(network))
+
+    @classmethod
+    def regions(cls, network: Network) -> dict[str, Region]:
+        """The window, the readout and the hidden layer."""
+        return super().regions(network) | hidden_regions(network, hidden_layer(network))
+
+    @classmethod
+    def power_on(cls, network: Network, seed: int) -> State:
+        """A random hidden layer."""
+        hidden = wiring.first_layer(network, hidden_layer(network), seed)
+        return super().power_on(network, seed) | hidden
+
+    def aim(self, tick: Tick) -> int:
+        """Aim with the neuron that spikes first."""
+        return self.race(self.hidden.fire())
+
+    def learn(self, landing: Landing) -> None:
+        """Reward what the noise did to the wave's aim."""
+        self.reinforce(landing, self.hidden.spikes)

@@ -1,0 +1,66 @@
+"""What rules with one scalar reward share: perturb the aim neurons, latch how, then reward it."""
+
+from amaranth import Mux, Shape, Signal, signed
+
+from bnnbot.golden.bandit import REACH, bandit_layer
+from bnnbot.hdl.baseline import advantage
+from bnnbot.hdl.circuit import Circuit
+from bnnbot.hdl.flow import Flow, Store, low_bits
+from bnnbot.hdl.history import History
+from bnnbot.hdl.lanes import Sweep
+from bnnbot.hdl.pipeline import Bits, gated, register
+from bnnbot.hdl.program import Route
+from bnnbot.hdl.winner import Jitter, Winner
+
+
+class Bandit:
+    """The part of `circuit` that does `counter += rate * advantage * perturbation * spike`."""
+
+    def __init__(self, circuit: Circuit) -> None:
+        self._circuit = circuit
+        m, layer = circuit.m, bandit_layer(circuit.network)
+        self.synapses = circuit.layer(layer)
+        self.perturbed = Store(circuit, "perturbed")
+
+        self._step = Signal(signed(layer.factor_bits))
+        self._factors = flow = self.perturbed.flow()
+        falls, moves = flow.value[1], flow.value[0]
+        factor = Mux(falls, register(m, -self._step), gated(self._step, moves))
+        flow.send(factor[: layer.factor_bits], self.synapses.post)
+
+    def race(self) -> Bits:
+        """Add the steps that let the first jittery neuron spike, and latch what jitter changed."""
+        circuit, aims = self._circuit, self._circuit.network.aims
+        flow = Flow.sums(circuit, self.synapses)
+        shape = Shape.cast(flow.value.shape())
+        jitter = circuit.add("jitter", Jitter(shape))
+        calm = circuit.add("calm", Winner(shape, aims))
+        noisy = circuit.add("winner", Winner(jitter.shape, aims))
+        circuit.m.d.comb += jitter.bits.eq(circuit.registers.explore_bits)
+        flow.send(flow.value, jitter.scores, calm.scores)
+        flow.run(Route(jitter.noisy, noisy.scores), until=noisy.done)
+
+        flow = Flow.counting(circuit, aims)
+        offsets = flow.stage(flow.value - noisy.winner, flow.value - calm.winner)
+        spiked, favoured = flow.stage(*(n.matches(*range(-REACH, REACH + 1)) for n in offsets))
+        self.perturbed.write(flow, spiked - favoured)
+        flow.run()
+        return noisy.winner
+
+    def push(self, step: Bits, when: Bits = 1) -> None:
+        """Add the steps that move the perturbed neurons' counters from the loaded spikes."""
+        circuit = self._circuit
+        with circuit.m.If(self._factors.run(when=when).begins):
+            circuit.m.d.sync += self._step.eq(step)
+        circuit.sweep(self.synapses, Sweep.LEARN, when=when)
+
+    def reinforce(self, spikes: History) -> Bits:
+        """Add the steps that keep a share of the wave's perturbation. Return the advantage."""
+        circuit = self._circuit
+        m, reg = circuit.m, circuit.registers
+        surprise, loading = advantage(circuit), circuit.load(self.synapses, spikes)
+        mask = low_bits(m, reg.readout_slowness, len(surprise))
+        circuit.draw(loading.begins)
+        dithered = register(m, surprise + (reg.noise[: len(mask)] & mask), loading.begins)
+        self.push(register(m, dithered >> reg.readout_slowness), reg.readout_learns)
+        return surprise

@@ -1,0 +1,136 @@
+"""How a rule makes its factors: a vector flows through a few stages, an element a cycle."""
+
+from amaranth import Cat, Module, Value
+from amaranth.hdl import ValueLike
+
+from bnnbot.golden.state import Field, Region
+from bnnbot.hdl.circuit import Circuit
+from bnnbot.hdl.history import History
+from bnnbot.hdl.lanes import Sweep
+from bnnbot.hdl.pipeline import Bits, Pipeline, count_out, delay, job, lookup, register, vector
+from bnnbot.hdl.program import Route, Start, Step, start
+from bnnbot.hdl.synapses import Synapses
+from bnnbot.hdl.table import READ_LATENCY, Table
+from bnnbot.hdl.winner import Winner
+
+
+class Flow(Pipeline):
+    """A pipeline for the vector on `source`, which `actions` set going.
+
+    Its first stage holds each element as `value`. It is built once, and any step may then run it.
+    """
+
+    def __init__(self, circuit: Circuit, source: Bits, *actions: Start | Route) -> None:
+        inlet = vector(source.p.value.shape()).create()
+        super().__init__(circuit.m, inlet.valid, inlet.p.last)
+        self.circuit = circuit
+        self.actions = [*actions, Route(source, inlet)]
+        """All that a step needs to run the flow."""
+        (self.value,) = self.stage(inlet.p.value)
+
+    @classmethod
+    def counting(cls, circuit: Circuit, size: int) -> "Flow":
+        """A flow of the numbers below `size`."""
+        order = job().create()
+        pipe, index = count_out(circuit.m, order.valid, size)
+        numbers = vector(index.shape()).create()
+        pipe.emit(numbers, index)
+        return cls(circuit, numbers, start(order))
+
+    @classmethod
+    def sums(cls, circuit: Circuit, engine: Synapses) -> "Flow":
+        """A flow of an engine's sums, for the inputs that it has loaded."""
+        return cls(circuit, engine.sums, start(engine.sweep, op=Sweep.SUM))
+
+    @classmethod
+    def replay(cls, circuit: Circuit, history: History) -> "Flow":
+        """A flow of what is latched under the circuit's tag."""
+        return cls(circuit, history.traces, start(history.replay, tag=circuit.tag))
+
+    def draw(self) -> Bits:
+        """A number from the chip's generator for each element in the present stage."""
+        self.circuit.draw(self.valid)
+        return self.circuit.registers.noise
+
+    def stream(self, value: ValueLike) -> Bits:
+        """End a stage, and return a stream that carries `value` out of it."""
+        outlet = vector(Value.cast(value).shape()).create()
+        self.emit(outlet, *self.stage(value))
+        return outlet
+
+    def send(self, value: ValueLike, *sinks: Bits) -> Bits:
+        """End a stage, pass `value` from it to other blocks, and return it as they see it."""
+        outlet = self.stream(value)
+        self.actions += [Route(outlet, sink) for sink in sinks]
+        return outlet.p.value
+
+    def done(self) -> Bits:
+        """A pulse for the cycle after the last element has been in the present stage."""
+        return delay(self.m, self.valid & self.last)
+
+    def run(self, *also: Start | Route, until: Bits = None, when: Bits = 1) -> Step:
+        """Add a step that runs the flow, to its end unless `until` comes later."""
+        until = self.done() if until is None else until
+        return self.circuit.step(*self.actions, *also, until=until, when=when)
+
+    def load(self, engine: Synapses, value: ValueLike, when: Bits = 1) -> Step:
+        """Add a step that runs the flow, and makes `value` an engine's inputs."""
+        self.send(value, engine.pre)
+        return self.run(until=engine.loaded, when=when)
+
+    def choose(self, score: ValueLike) -> Bits:
+        """Add a step that runs the flow, and return the aim neuron with the highest `score`."""
+        shape, aims = Value.cast(score).shape(), self.circuit.network.aims
+        winner = self.circuit.add("winner", Winner(shape, aims))
+        self.send(score, winner.scores)
+        self.run(until=winner.done)
+        return winner.winner
+
+
+class Store:
+    """A number for each neuron, which flows read and write in passing.
+
+    It is the golden model's region `name`, of whose rows, if it has several, the tag picks one.
+    Given a `scratch` size and range instead, it holds nothing that outlives a tick.
+    """
+
+    def __init__(
+        self, circuit: Circuit, name: str, scratch: tuple[int, Field] | None = None
+    ) -> None:
+        region = Region((scratch[0],), {name: scratch[1]}) if scratch else circuit.regions[name]
+        self._table = circuit.add(name, Table(region)) if scratch else circuit.table(name)
+        self._circuit, self._size = circuit, region.columns
+        self._first = circuit.tag * region.columns if region.rows > 1 else 0
+        (self._field,) = region.fields.values()
+
+    def flow(self) -> Flow:
+        """A flow of its numbers."""
+        flow = Flow.counting(self._circuit, self._size)
+        (flow.value,) = self.read(flow)
+        return flow
+
+    def read(self, flow: Flow, *held: ValueLike) -> list[Bits]:
+        """Take `flow` through a look-up. Return each element's number, and then `held`."""
+        address, read = self._first + flow.position(self._size), self._table.read
+        with flow.m.If(flow.valid):
+            flow.m.d.comb += [read.valid.eq(1), read.p.address.eq(address)]
+        number = self._table.data[: self._field.bits]
+        later = flow.wait(READ_LATENCY, *held)
+        return [number.as_signed() if self._field.signed else number, *later]
+
+    def write(self, flow: Flow, value: ValueLike, when: ValueLike = 1) -> None:
+        """Keep `value` for each element in the present stage of `flow`."""
+        address, write = self._first + flow.position(self._size), self._table.write
+        with flow.m.If(flow.valid):
+            flow.m.d.comb += [
+                write.valid.eq(when),
+                write.p.address.eq(address),
+                write.p.word.eq(value),
+            ]
+
+
+def low_bits(m: Module, count: Bits, width: int) -> Bits:
+    """A mask of `width` bits in which the lowest `count` are set, a cycle after `count` changes."""
+    return register(
+        m, Cat(lookup([n > bit for n in range(1 << len(count))], count) for bit in range(width))
+    )

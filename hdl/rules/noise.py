@@ -1,0 +1,27 @@
+"""Noise-based learning: the aim neurons' own jitter explores, and reward keeps what it changed."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from bnnbot.golden.rules.rstdp import hidden_layer
+from bnnbot.hdl.bandit import Bandit
+from bnnbot.hdl.circuit import Circuit
+from bnnbot.hdl.hidden import Hidden
+from bnnbot.hdl.pipeline import Bits
+
+
+class Rule(Circuit):
+    """A frozen hidden layer, and `w += rate * advantage * (spike - spike without noise) * pre`."""
+
+    LANES: ClassVar[Mapping[str, int]] = {"hidden": 24, "readout": 4}
+
+    def build(self) -> None:
+        self.hidden = Hidden(self, hidden_layer(self.network))
+        self.readout = Bandit(self)
+
+    def aim(self) -> Bits:
+        self.hidden.fire(self.readout.synapses)
+        return self.readout.race()
+
+    def learn(self) -> None:
+        self.readout.reinforce(self.hidden.spikes)

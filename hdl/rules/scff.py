@@ -1,0 +1,116 @@
+"""Self-contrastive forward-forward: each layer learns to prefer a window paired with itself."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import ClassVar
+
+from amaranth import Signal
+
+from bnnbot.golden.neurons import LEVEL, REST
+from bnnbot.golden.rules.scff import THETA, layers, neurons_of
+from bnnbot.hdl.circuit import Circuit
+from bnnbot.hdl.flow import Flow
+from bnnbot.hdl.lanes import Sweep
+from bnnbot.hdl.neurons import Neurons
+from bnnbot.hdl.pipeline import Bits, Pipeline, ended, gated, less, register, saturate, vector
+from bnnbot.hdl.program import Route, start
+from bnnbot.hdl.readout import Readout
+from bnnbot.hdl.synapses import Synapses
+from bnnbot.hdl.turns import in_turn, turn_is_due
+
+
+class Judge:
+    """One layer of `circuit`, which passes its spikes to the engine `above`."""
+
+    def __init__(self, circuit: Circuit, synapses: Synapses, above: Synapses) -> None:
+        self._circuit, self.synapses, self._above = circuit, synapses, above
+        m, layer = circuit.m, synapses.layer
+        self.neurons = Neurons(circuit, neurons_of(layer))
+        spikes = self.neurons.neurons.spikes
+
+        flow = Flow.sums(circuit, synapses)
+        level = saturate(*flow.stage(REST + flow.value), LEVEL) if layer.graded else flow.value
+        self._levels = flow.stream(level)
+        self._actions = *flow.actions, Route(spikes, above.pre)
+
+        goodness = Signal(range(layer.neurons + 1))
+        with m.If(synapses.sweep.valid):
+            m.d.sync += goodness.eq(0)
+        with m.Elif(spikes.valid):
+            m.d.sync += goodness.eq(goodness + spikes.p.value)
+        theta = register(m, (circuit.registers.theta * layer.neurons).shift_right(THETA.bits))
+        self._good = register(m, less(theta, goodness))
+
+    def spike(self) -> None:
+        """Add the step that spikes at the loaded positive inputs."""
+        self.neurons.spike(self._levels, *self._actions, until=self._above.loaded)
+
+    def unlearn(self, due: Bits) -> Bits:
+        """Add the steps that judge the loaded negative inputs. Return whether the layer learns."""
+        circuit, m = self._circuit, self._circuit.m
+        flow = self._factors(Flow(circuit, self.neurons.neurons.spikes), -1)
+        actions = *self._actions, *flow.actions
+        judging = self.neurons.probe(self._levels, *actions, until=flow.done(), when=due)
+        was_good = register(m, self._good, judging.begins)
+        misjudged = register(m, due & (self._good | ~was_good), circuit.step().active)
+        circuit.pause(1)
+        circuit.sweep(self.synapses, Sweep.LEARN, when=misjudged)
+        return misjudged
+
+    def learn(self, misjudged: Bits) -> None:
+        """Add the steps that strengthen the positive spikes' synapses from the loaded inputs."""
+        self._factors(Flow.replay(self._circuit, self.neurons.spikes), 1).run(when=misjudged)
+        self._circuit.sweep(self.synapses, Sweep.LEARN, when=misjudged)
+
+    def _factors(self, spikes: Flow, step: int) -> Flow:
+        slowness = self._circuit.registers.hidden_slowness
+        chosen, spike = in_turn(spikes, self.synapses.layer.neurons, slowness)
+        spikes.send(gated(step, chosen & spike), self.synapses.post)
+        return spikes
+
+
+class Rule(Circuit):
+    """Three layers that are Hebbian on positive pairs and anti-Hebbian on negative ones."""
+
+    LANES: ClassVar[Mapping[str, int]] = {"hidden": 48, "hidden2": 16, "hidden3": 8, "readout": 4}
+
+    def build(self) -> None:
+        first, *deep = layers(self.network)
+        engines = [self.window_layer(first, 8), *map(self.layer, deep)]
+        self.readout = Readout(self)
+        pairs = pairwise([*engines, self.readout.synapses])
+        self.layers = [Judge(self, synapses, above) for synapses, above in pairs]
+
+    def aim(self) -> Bits:
+        self._load_pair(0)
+        for layer in self.layers:
+            layer.spike()
+        scores, routes = self.readout.scores()
+        return self.readout.choose(scores, *routes)
+
+    def reflect(self) -> None:
+        due = turn_is_due(self, self.registers.hidden_learns)
+        self._load_pair(self.network.oldest, due)
+        for below, layer in zip([None, *self.layers], self.layers, strict=False):
+            misjudged = layer.unlearn(due)
+            if below:
+                self.load(layer.synapses, below.neurons.spikes, when=misjudged)
+            else:
+                self._load_pair(0, misjudged)
+            layer.learn(misjudged)
+
+    def learn(self) -> None:
+        self.load(self.readout.synapses, self.layers[-1].neurons.spikes)
+        self.readout.learn()
+
+    def _load_pair(self, age: int, when: Bits = 1) -> None:
+        """Add the steps that load the window, and beside it that of `age` ticks ago."""
+        engine, frames = self.layers[0].synapses, self.frames
+        unfinished = vector(frames.lanes).create()
+        Pipeline(self.m, frames.traces.valid).emit(unfinished, frames.traces.p.value)
+        for tag, beats, until in (
+            (self.tag, unfinished, ended(frames.traces)),
+            (register(self.m, self.tag + age), frames.traces, engine.loaded),
+        ):
+            replay = start(frames.replay, tag=tag)
+            self.step(replay, Route(beats, engine.pre), until=until, when=when)
