@@ -58,9 +58,9 @@ class Network:
     """Registers to set to other values than the rule's defaults."""
     wiring: tuple[int, ...] = field(default=(), metadata=_LOADED)
     """A gene for each first-layer neuron, which decides its synapses. Empty: the seed decides."""
-    slow_kernel: tuple[float, ...] = field(default=(1.4, 4096.0, 8192.0, 8192.0), metadata=_LOADED)
+    slow_kernel: tuple[float, ...] = field(default=(1.35, 1024.0, 3072.0, 3072.0), metadata=_LOADED)
     """The distance that halves a vote, then the full vote of a virtual wave, a miss and a hit."""
-    fast_kernel: tuple[float, ...] = field(default=(2.0, 4096.0, 65535.0, 0.0), metadata=_LOADED)
+    fast_kernel: tuple[float, ...] = field(default=(1.9, 0.0, 65535.0, 0.0), metadata=_LOADED)
     """The same for the second vote that the fast expert gives the newest episodic neurons."""
     code: tuple[tuple[str, float], ...] = field(default=(), metadata=_LOADED)
     """The feature and threshold behind each frame bit, for the gun. The chip never sees it."""

@@ -159,11 +159,16 @@ def test_a_disabled_enemy_is_shot_head_on_and_teaches_nothing():
     assert not gun.chip.landings()
 
 
-def test_no_aim_goes_far_past_a_cornered_enemy():
+def test_nothing_is_learnt_while_we_cannot_fire():
+    scenes = [scene._replace(me=ME._replace(energy=0.0)) for scene in circling(range(80))]
+    assert not listen(scenes)[0].chip.landings()
+
+
+def test_the_aims_close_in_on_an_enemy_that_a_wall_stops():
     scene = Scene(0, 1, ME._replace(y=18.0), Robot(600.0, 18.0, math.pi, 0.0, 100.0), 0.0)
     wave, features = Motion(Arena()).observe(scene, SHOT._replace(y=18.0))
     assert features.escape_ahead < 0.01
-    assert relative(wave.angle(1) - wave.bearing) < 0.11 * wave.escape
+    assert relative(wave.angle(1) - wave.bearing) < 0.2 * wave.escape
 
 
 @pytest.mark.parametrize("place", [(100.0, 100.0), (0.0, 0.0), (800.0, 300.0)])

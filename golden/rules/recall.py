@@ -29,7 +29,7 @@ class Model(rstdp.Model):
 
     RATES: ClassVar[Mapping[str, Field]] = {
         **rstdp.Model.RATES,
-        "fast_span": Field(11, default=1500),
+        "fast_span": Field(11, default=200),
     }
     COUNTERS: ClassVar[Mapping[str, Field]] = {
         **rstdp.Model.COUNTERS,

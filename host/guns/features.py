@@ -14,7 +14,7 @@ _STILL = 0.01
 """Pixels a tick, or their change, below which a measure is rounding noise."""
 _STRAIGHT = 0.002
 """The same for radians a tick."""
-_LEAST_SPAN = 0.1
+_LEAST_SPAN = 0.15
 
 
 class Features(NamedTuple):
@@ -65,15 +65,12 @@ class Features(NamedTuple):
     ticks_at_speed: float
     ticks_at_turn: float
     """Ticks since its rate of turn changed."""
-    ticks_straight: float
     run: float
     """Pixels driven since it changed between forward and reverse."""
     travel_8: float
     """Lateral travel over the last 8 ticks, as a share of the most possible."""
     travel_16: float
     travel_32: float
-    reload: float
-    """How far through its reloading the gun will be as the wave leaves, from 0 to 1."""
     off_shot: float
     """Ticks between this wave and the nearest one that can carry a real bullet."""
 
@@ -98,7 +95,6 @@ class Motion:
     slowed_at: int = 0
     speed_changed_at: int = 0
     turn_changed_at: int = 0
-    turned_at: int = 0
     shot_at: int = 0
     reload: int = 1
     travel: list[float] = field(default_factory=list)
@@ -119,8 +115,9 @@ class Motion:
         slant, room = -cos(course - escape.bearing), escape.room(course)
         wall_ahead, wall_behind = escape.orbits()[::side]
         ahead, behind = escape.limits()[::side]
-        linear, dash = escape.intercept(course, speed), escape.intercept(course, TOP_SPEED)
-        turning = self.turned_at == tick
+        dash = escape.intercept(course, TOP_SPEED)
+        linear = escape.intercept(course, speed) if speed < TOP_SPEED else dash
+        turning = abs(turn) > _STRAIGHT
         reloading = (tick + shot.delay + 1 - self.shot_at) % self.reload
         features = Features(
             escape.distance,
@@ -151,12 +148,10 @@ class Motion:
             tick - self.slowed_at,
             tick - self.speed_changed_at,
             tick - self.turn_changed_at,
-            tick - self.turned_at,
             self.run,
             side * (travel[-1] - travel[-9]) / (8 * TOP_SPEED),
             side * (travel[-1] - travel[-17]) / (16 * TOP_SPEED),
             side * (travel[-1] - travel[-33]) / (32 * TOP_SPEED),
-            (reloading or self.reload) / self.reload,
             min(reloading, self.reload - reloading),
         )
         centre, ahead, behind = _span(features)
@@ -173,7 +168,7 @@ class Motion:
         self.lateral = self.turn = self.run = 0.0
         self.direction = self.gear = 1
         self.reversed_at = self.slowed_at = self.speed_changed_at = scene.tick
-        self.turn_changed_at = self.turned_at = self.shot_at = scene.tick
+        self.turn_changed_at = self.shot_at = scene.tick
         self.reload = reload_ticks(shot.power, self.arena)
         self.travel = [0.0] * (_HISTORY + 1)
 
@@ -198,13 +193,12 @@ class Motion:
             self.speed_changed_at = tick
         if abs(turn - self.turn) > _STRAIGHT:
             self.turn_changed_at = tick
-        if abs(turn) > _STRAIGHT:
-            self.turned_at = tick
         if scene.fire_power:
             self.shot_at, self.reload = tick, reload_ticks(scene.fire_power, self.arena)
-        for _ in range(min(elapsed, _HISTORY)):
-            self.travel.append(self.travel[-1] + lateral)
-            del self.travel[0]
+        travel = self.travel
+        for _ in range(elapsed if elapsed < _HISTORY else _HISTORY):
+            travel.append(travel[-1] + lateral)
+            del travel[0]
         self.tick, self.heading, self.turn = tick, enemy.heading, turn
         self.speed, self.lateral = speed, lateral
         return acceleration, lateral_acceleration
@@ -217,6 +211,6 @@ def _span(f: Features) -> tuple[float, float, float]:
     angles that it cannot get to, and one habit lands on one guess factor in more situations.
     """
     centre, momentum = 0.15 * f.circular, f.lateral / TOP_SPEED
-    ahead = 0.8 * f.escape_ahead + 0.15 * (f.dash + momentum) - 0.13
-    behind = 0.6 * f.escape_behind - 0.2 * momentum + 0.45
+    ahead = 0.8 * f.escape_ahead + 0.15 * f.dash + 0.1 * momentum - 0.06
+    behind = 0.6 * f.escape_behind - 0.2 * momentum + 0.37
     return centre, max(ahead - centre, _LEAST_SPAN), max(behind + centre, _LEAST_SPAN)

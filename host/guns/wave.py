@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from math import atan2, hypot, remainder, tau
 from typing import Generic, TypeVar
 
+from bnnbot.host.game.physics import TOP_SPEED
 from bnnbot.host.game.scene import Arena, Scene
 
 HALF_TARGET = 22.0
@@ -25,7 +26,7 @@ def starts_round(scene: Scene, last_round: int, last_tick: int) -> bool:
     return scene.round != last_round or scene.tick <= last_tick
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Wave:
     """A wave in flight. Once it has landed, `factor` and `half_width` say where."""
 
@@ -48,6 +49,8 @@ class Wave:
     factor: float = 0.0
     real: bool = False
     """Whether a real bullet rides on it."""
+    due: int = 0
+    """It cannot land before this tick, even if the enemy runs straight at it."""
 
     def angle(self, factor: float) -> float:
         """The absolute direction of a guess factor."""
@@ -80,23 +83,26 @@ class Waves(Generic[Note]):
     def land(self, scene: Scene) -> list[tuple[Wave, Note]]:
         """Move on to `scene`, and return the waves that have just passed the enemy.
 
-        Waves are lost when the round ends, when the enemy is disabled, and when they land unseen.
+        Waves are lost when the round ends and when they land unseen. So they are once either robot
+        is disabled: an enemy that cannot move, or need not dodge, shows nothing of its habits.
         """
         enemy, tick = scene.enemy, scene.tick
-        if starts_round(scene, self.round, self.tick) or enemy.energy <= 0:
+        if starts_round(scene, self.round, self.tick) or enemy.energy <= 0 or scene.me.energy <= 0:
             self.flying = []
         self.round, self.tick = scene.round, tick
-        landed, flying = [], []
-        for entry in self.flying:
+        if scene.fire_power:
+            for wave in self:
+                wave.real |= wave.start == tick - 1
+        landed = []
+        for entry in [entry for entry in self.flying if entry[0].due <= tick]:
             wave = entry[0]
-            if scene.fire_power and wave.start == tick - 1:
-                wave.real = True
             east, north = enemy.x - wave.x, enemy.y - wave.y
-            ticks_past = tick - wave.start + 1 - hypot(east, north) / wave.speed
-            if ticks_past < 0:
-                flying.append(entry)
-            elif ticks_past < _STALE:
+            gap = hypot(east, north) - (tick - wave.start + 1) * wave.speed
+            if gap > 0:
+                wave.due = tick + int(gap / (wave.speed + TOP_SPEED))
+                continue
+            self.flying.remove(entry)
+            if -gap < _STALE * wave.speed:
                 wave.arrive(east, north)
                 landed.append(entry)
-        self.flying = flying
         return landed
