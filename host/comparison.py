@@ -12,7 +12,7 @@ from bnnbot.host.game.scoring import hit_rate, learning_curve
 from bnnbot.host.game.trace import Trace
 from bnnbot.host.trials import Trial, run_trials
 
-CURVE_POINTS = 20
+CURVE_POINTS = 10
 RESAMPLES = 4000
 
 Interval = tuple[float, float] | None

@@ -1,5 +1,6 @@
 """Somewhere to run many replays at once: this machine's cores, or a Dask cluster."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -23,6 +24,7 @@ def open_workers(scheduler: str | None, jobs: int | None) -> AbstractContextMana
 
 @contextmanager
 def _cores(jobs: int | None) -> Iterator[Executor]:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # For the workers, which have a core each.
     context = multiprocessing.get_context("spawn")
     leash, hand = context.Pipe(duplex=False)
     try:
@@ -47,6 +49,7 @@ def _obey(leash: Connection) -> None:
 def _cluster(scheduler: str) -> Iterator[Executor]:
     from distributed import Client, KilledWorker  # Takes a second, which local runs need not pay.
 
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Its failures are named below.
     with ExitStack() as stack:
         try:
             client = stack.enter_context(Client(scheduler, timeout=CONNECT_S))  # type: ignore[no-untyped-call]
@@ -62,4 +65,6 @@ def _cluster(scheduler: str) -> Iterator[Executor]:
         try:
             yield client.get_executor(pure=False)
         except (CancelledError, KilledWorker) as error:
-            raise BnnbotError(f"the Dask cluster at {scheduler} lost a trial") from error
+            raise BnnbotError(
+                f"the Dask cluster at {scheduler} lost a worker or its scheduler"
+            ) from error

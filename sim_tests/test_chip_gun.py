@@ -18,7 +18,7 @@ from bnnbot.host.game.scoring import Targets, hit_rate, play
 from bnnbot.host.game.trace import Trace, row_of
 from bnnbot.host.guns.chip import ChipGun
 from bnnbot.host.guns.escape import Escape
-from bnnbot.host.guns.features import Features, Motion
+from bnnbot.host.guns.features import Motion
 from bnnbot.host.guns.frame import BUILT_IN_CODE, Encoder, frame_code
 from bnnbot.host.trials import read_opening
 
@@ -74,6 +74,24 @@ def test_codes_that_cannot_be_are_refused():
     with pytest.raises(BnnbotError, match="needs a code of its own"):
         frame_code(replace(RECALL, frame_bits=70))
     assert len(frame_code(replace(RECALL, frame_bits=13))) == 13
+
+
+def test_the_features_of_a_plain_case():
+    # Due north of us and driving east, it has just braked from 8 to 6.
+    motion = Motion(Arena())
+    for tick in range(41):
+        enemy = Robot(100.0 + 8 * (tick - 40), 380.0, math.pi / 2, 8.0 - 2 * (tick == 40), 100.0)
+        features = motion.observe(Scene(0, tick, ME, enemy, 2.0 * (tick == 37)), SHOT)[1]
+    widest = math.asin(8 / 14)
+    expected = {
+        "distance": 280, "flight": 20, "speed": 6, "lateral": 6, "advancing": 0, "slant": 0,
+        "acceleration": -2, "turn": 0, "wall_gap": 82.1, "room": 682.1, "escape_ahead": 1,
+        "wall_behind": math.asin(82.1 / 280) / widest, "linear": math.asin(6 / 14) / widest,
+        "dash_back": math.atan(82.1 / 280) / widest, "since_reversal": 2, "ticks_at_speed": 0,
+        "ticks_at_turn": 40, "run": 326, "off_shot": 4,
+    }  # fmt: skip
+    measured = {name: getattr(features, name) for name in expected}
+    assert measured == pytest.approx(expected, abs=0.03)
 
 
 def test_a_mirrored_battle_has_the_same_features():
@@ -175,7 +193,6 @@ def test_the_aims_close_in_on_an_enemy_that_a_wall_stops():
 def test_impossible_places_still_give_an_aim(place):
     scenes = [Scene(0, tick, ME, Robot(*place, 1.0, 8.0, 100.0), 0.0) for tick in range(60)]
     assert np.isfinite(listen(scenes)[1]).all()
-    assert len(Motion(Arena()).observe(scenes[0], SHOT)[1]) == len(Features._fields)
 
 
 def test_memory_resumes_a_battle_exactly():

@@ -25,7 +25,7 @@ def plot_curves(path: Path, standings: Mapping[str, Standing]) -> None:
             lines += axes.plot(share, standing.learning_curve, linewidth=1.3 if lines else 2.5)
             if bands := list(filter(None, standing.curve_over_both)):
                 axes.fill_between(
-                    share, *np.transpose(bands), color=lines[-1].get_color(), alpha=0.12, lw=0
+                    share, *np.clip(bands, 0, 100).T, color=lines[-1].get_color(), alpha=0.12, lw=0
                 )
         axes.set(xlabel="Share of the battle (%)", ylabel="Hit rate (%)", xlim=(0, 100))
         axes.set_title(f"Learning from power-on, against {against}", loc="left")
