@@ -61,7 +61,7 @@ class Clocking(wiring.Elaboratable):
         m.domains.settling = ClockDomain(local=True)
         m.d.comb += ClockSignal("settling").eq(ClockSignal())
         m.submodules.unlocked = cdc.ResetSynchronizer(~locked, domain="settling")
-        timer, resetting = Signal(SETTLING_BITS + 1), Signal(init=1)
+        timer, resetting = Signal(SETTLING_BITS + 1), Signal(reset_less=True)
         m.d.settling += [timer.eq(timer + ~timer[-1]), resetting.eq(~timer[-1])]
         m.d.comb += ResetSignal().eq(resetting)
         return m

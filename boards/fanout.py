@@ -1,7 +1,7 @@
-"""Copies the drivers of heavily loaded nets, which neither Yosys nor nextpnr does.
+"""Copies the drivers of far-reaching nets, which neither Yosys nor nextpnr does.
 
-A wide memory spans the die, and one flip-flop takes 8 ns to reach a thousand loads along it. A copy
-for each neighbourhood of loads takes 3. The netlist computes exactly what it did before.
+A wide memory spans the die, and a flip-flop takes 8 ns to reach loads all along it. With a copy in
+each neighbourhood, the long wire has a cycle to itself. The netlist computes what it did before.
 """
 
 import copy
@@ -10,81 +10,83 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-MOST_LOAD = 96
-BLOCK_RAM_LOAD = 12
-"""A block RAM is so much larger than a LUT that it counts as this many loads."""
+MOST_LOAD = 40
+"""A net with no more load than this keeps its one driver."""
 
-_COPIED = {"TRELLIS_FF": "Q", "LUT4": "Z"}
-_LOCAL_LOADS = 8
+NEIGHBOURHOOD = 1000
+"""Cells in a neighbourhood."""
+
+_SIZES = {"DP16KD": 100}
+"""A block RAM takes the room of many LUTs, and counts as a tenth as many loads."""
+
+_OUTPUTS = {"LUT4": "Z", "TRELLIS_FF": "Q"}
+_LOCAL_LOADS = 6
 """Nets with more loads than this say nothing of which cells will be placed together."""
 
+Cells = dict[str, Any]
 Pin = tuple[str, str, int]
 """A cell's name, a port, and a bit of it."""
 
 
 def spread_loads(module: dict[str, Any]) -> None:
-    """Rewrite a module of Yosys's JSON netlist for ECP5, so that no net has above `MOST_LOAD`."""
+    """Rewrite a module of Yosys's JSON netlist for ECP5."""
     cells = module["cells"]
     loads: dict[int, list[Pin]] = defaultdict(list)
-    touching: dict[int, list[str]] = defaultdict(list)
     for name, cell in cells.items():
-        for pin, net in _pins(name, cell):
-            touching[net].append(name)
-            if cell["port_directions"][pin[1]] == "input":
-                loads[net].append(pin)
-    neighbours = {
-        name: [
-            c for _, n in _pins(name, cell) if len(loads[n]) <= _LOCAL_LOADS for c in touching[n]
-        ]
-        for name, cell in cells.items()
-    }
+        for pin, net in _pins(name, cell, "input"):
+            loads[net].append(pin)
+    homes = _neighbourhoods(cells, loads)
+    nets = (net for wire in module["netnames"].values() for net in wire["bits"])
+    new_nets = count(max(net for net in nets if isinstance(net, int)) + 1)
 
-    nets = [net for wire in module["netnames"].values() for net in wire["bits"]]
-    new_nets = count(max(net for net in [*touching, *nets] if isinstance(net, int)) + 1)
-    for name, cell in list(cells.items()):
-        if port := _COPIED.get(cell["type"]):
-            groups = _neighbourhoods(loads[cell["connections"][port][0]], neighbours, cells)
-            for group, net in zip(groups[1:], new_nets, strict=False):
-                cells[f"{name}_copy{net}"] = twin = copy.deepcopy(cell)
-                twin["connections"][port] = [net]
-                for pin, source in _pins(f"{name}_copy{net}", twin):
-                    loads[source] += [pin] if pin[1] != port else []
-                for load, load_port, bit in group:
-                    cells[load]["connections"][load_port][bit] = net
+    # LUTs go first, so that their copies count among the flip-flops' loads.
+    drivers = [
+        (n, port) for kind, port in _OUTPUTS.items() for n in cells if cells[n]["type"] == kind
+    ]
+    for name, port in drivers:
+        pins = loads[cells[name]["connections"][port][0]]
+        if sum(_SIZES.get(cells[pin[0]]["type"], 10) for pin in pins) <= 10 * MOST_LOAD:
+            continue
+        groups = defaultdict(list)
+        for pin in pins:
+            groups[homes[pin[0]]].append(pin)
+        for home, net in zip(groups.keys() - {homes[name]}, new_nets, strict=False):
+            twin = f"{name}_copy{net}"
+            cells[twin], homes[twin] = copy.deepcopy(cells[name]), home
+            cells[twin]["connections"][port] = [net]
+            for pin, source in _pins(twin, cells[twin], "input"):
+                loads[source].append(pin)
+            for load, load_port, bit in groups[home]:
+                cells[load]["connections"][load_port][bit] = net
 
 
-def _pins(name: str, cell: dict[str, Any]) -> Iterator[tuple[Pin, int]]:
+def _pins(name: str, cell: Cells, direction: str) -> Iterator[tuple[Pin, int]]:
     for port, nets in cell["connections"].items():
-        yield from (
-            ((name, port, bit), net) for bit, net in enumerate(nets) if isinstance(net, int)
-        )
+        if cell["port_directions"][port] == direction:
+            yield from (
+                ((name, port, n), net) for n, net in enumerate(nets) if isinstance(net, int)
+            )
 
 
-def _neighbourhoods(
-    pins: list[Pin], neighbours: dict[str, list[str]], cells: dict[str, Any]
-) -> list[list[Pin]]:
-    """Divide `pins` into groups of about `MOST_LOAD`, each grown outwards from one cell."""
+def _neighbourhoods(cells: Cells, loads: dict[int, list[Pin]]) -> dict[str, int]:
+    """Number each cell's neighbourhood. Each grows outwards from the edge of those before it."""
+    neighbours = defaultdict(list)
+    for name, cell in cells.items():
+        for _, net in _pins(name, cell, "output"):
+            for load, _, _ in loads[net] if len(loads[net]) <= _LOCAL_LOADS else []:
+                neighbours[name].append(load)
+                neighbours[load].append(name)
 
-    def load(name: str) -> int:
-        return BLOCK_RAM_LOAD if cells[name]["type"] == "DP16KD" else 1
-
-    if sum(load(name) for name, _, _ in pins) <= MOST_LOAD:
-        return [pins]
-    left: dict[str, list[Pin]] = defaultdict(list)
-    for pin in pins:
-        left[pin[0]].append(pin)
-    groups = []
-    while left:
-        group: list[Pin] = []
-        queue: deque[str] = deque()
-        seen, total = set(), 0
-        while left and total < MOST_LOAD:
-            name = queue.popleft() if queue else next(iter(left))
-            if name in left:
-                total += load(name) * len(left[name])
-                group += left.pop(name)
-            fresh = [other for other in neighbours.get(name, []) if other not in seen]
-            seen.update(fresh)
-            queue.extend(fresh)
-        groups.append(group)
-    return groups
+    homes: dict[str, int] = {}
+    seeds, home, size = list(cells), 0, 0
+    while seeds:
+        frontier = deque([seeds.pop()])
+        while frontier and size < NEIGHBOURHOOD:
+            if (name := frontier.popleft()) not in homes:
+                homes[name] = home
+                size += _SIZES.get(cells[name]["type"], 1)
+                frontier.extend(neighbours[name])
+        if size >= NEIGHBOURHOOD:
+            seeds += frontier
+            home, size = home + 1, 0
+    return homes

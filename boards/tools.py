@@ -50,5 +50,5 @@ def run_tool(command: Sequence[str], folder: Path, env: Mapping[str, str] | None
     if process.returncode:
         lines = output.splitlines() or [f"exit status {process.returncode}"]
         cause = next((line for line in lines if "error" in line.lower()), lines[-1])
-        raise BnnbotError(f"{command[0]} failed: {cause.strip()}")
+        raise BnnbotError(f"{command[command[0] == 'sh']} failed: {cause.strip()}")
     return output

@@ -69,6 +69,8 @@ Board* board_open(int bit_cycles, uint64_t half_period_ps) {
     auto* board = new Board;
     board->context.traceEverOn(VM_TRACE);
     board->context.threads(1);
+    board->context.randReset(2);  // Noise in whatever has no initial value, if compiled to allow it.
+    board->context.randSeed(1);
     board->chip = std::make_unique<Vbnnbot>(&board->context);
     board->chip->rx = 1;
     board_set_bit_cycles(board, bit_cycles);

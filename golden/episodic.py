@@ -32,7 +32,7 @@ REACH = 32
 """A neuron at this Hamming distance or more does not vote."""
 
 KERNEL = Field(16)
-VOTES = Field(22)
+VOTES = Field(20)
 """A bin's votes saturate. No vote is negative, so the order of counting does not matter."""
 
 BOXES = tuple((min(int(1.2 * width), 15), min(int(0.9 * width), 7)) for width in HALF_WIDTHS)

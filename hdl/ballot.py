@@ -11,6 +11,8 @@ from bnnbot.hdl.popcount import popcount
 from bnnbot.hdl.scan import SCAN
 from bnnbot.hdl.table import READ_LATENCY, Scratch, Table
 
+POLL_LATENCY = 4
+
 LONGEST_COUNT = 16
 """No neuron takes more cycles than this to be counted."""
 
@@ -18,7 +20,7 @@ LONGEST_COUNT = 16
 class Ballot(wiring.Component):
     """Adds `kernel[expert, kind, distance]` to the votes for a neuron's bin, a neuron a cycle.
 
-    While no neuron is being counted, `poll` gives a bin's `votes` 3 cycles later, and may `clear`
+    While no neuron is being counted, `poll` gives a bin's `votes` after `POLL_LATENCY`, and may `clear`
     them. Their top bit says that they have overflowed.
     """
 
@@ -48,21 +50,22 @@ class Ballot(wiring.Component):
         entry = Cat(Cat(distance, Const(0, near))[:near], kind, self.expert)
         pipe.valid &= (kind != Kind.NONE) & ~distance[near:].any()
         m.d.comb += [kernel.read.valid.eq(pipe.valid), kernel.read.p.address.eq(entry)]
-        (voted,) = pipe.wait(READ_LATENCY - 2, voted)
+        counts = delay(m, pipe.valid, READ_LATENCY)
+        weight = register(m, gated(kernel.data[: KERNEL.bits], counts))
+        (voted,) = pipe.stage(voted)
 
         # From here a poll takes a vote's path, adding nothing.
-        counts = delay(m, pipe.valid, 2)
         pipe.valid |= poll.valid
         address, clears = pipe.stage(Mux(poll.valid, poll.p.bin, voted), poll.valid & poll.p.clear)
-        tally, total = Scratch(m, len(self.votes), 1 << BIN_BITS), self.votes
-        stored, written = tally.read(address, pipe.valid), Signal.like(address)
-        # The write of the cycle before has not reached the memory in time for this read.
-        stale = register(m, delay(m, pipe.valid) & (address == written), pipe.valid)
-        address, clears = pipe.stage(address, clears)
-        before = Mux(stale, total, stored)
-        added = before[:-1] + gated(kernel.data[: KERNEL.bits], counts)
-        after = gated(Cat(added[:-1], added[-1] | before[-1]), ~clears)
-        m.d.comb += written.eq(address)
-        tally.write(address, after, pipe.valid)
-        m.d.comb += total.eq(register(m, after, pipe.valid))
+        tally, total = Scratch(m, len(self.votes), 1 << BIN_BITS), Signal.like(self.votes)
+        stored = tally.read(address, pipe.valid)
+        # The last two totals are not in the memory in time for this read.
+        recent = [delay(m, Cat(address, pipe.valid), back) == Cat(address, 1) for back in (1, 2)]
+        address, clears, last, last_but_one = pipe.stage(address, clears, *recent)
+        before = Mux(last, total, Mux(last_but_one, self.votes, stored))
+        address, before = pipe.stage(address, gated(before, ~clears))
+        added = before[:-1] + weight
+        m.d.comb += total.eq(Cat(added[:-1], added[-1] | before[-1]))
+        tally.write(address, total, pipe.valid)
+        m.d.comb += self.votes.eq(pipe.stage(total)[0])
         return m

@@ -13,7 +13,6 @@ from bnnbot.golden.network import Network
 from bnnbot.golden.rules import model_class
 from bnnbot.golden.state import Region, State
 from bnnbot.golden.synapses import Layer
-from bnnbot.hdl.banks import BANK_WORDS, BankedRam
 from bnnbot.hdl.fabric import Fabric
 from bnnbot.hdl.feeder import Feeder
 from bnnbot.hdl.history import History
@@ -124,10 +123,7 @@ class Circuit(ABC):
             bits, graded = cap * layer.region.bits, min(cap, fabric.graded_lanes)
             fabric = replace(fabric, word_bits=min(bits, fabric.word_bits), graded_lanes=graded)
         lanes, beat = fabric.lanes(layer, *(beats or [1]))
-        if fabric.shared_words or layer.neurons * layer.region.row_words(lanes) <= 2 * BANK_WORDS:
-            ram = self.ram(layer.region, lanes, turnaround(layer))
-        else:
-            ram = BankedRam(layer.region, lanes, turnaround(layer), self.state)
+        ram = self.ram(layer.region, lanes, turnaround(layer))
         self.engines.append(self.hold(layer.name, Synapses(layer, lanes, beat, ram)))
         return self.engines[-1]
 

@@ -36,7 +36,7 @@ class Controller(wiring.Component):
         fields = Signal(8 * max(cue_bytes, SPAN.size), reset_less=True)
         wanted = Signal(range(len(fields) // 8 + 1))
         op, status, aim = Signal(CODE_BITS), Signal(CODE_BITS), Signal.like(learner.aim.payload)
-        repeated, answered = Signal(), Signal()
+        repeated, answered, learns = Signal(), Signal(), Signal()
         exhausted = learner.exhausted
         m.d.comb += [
             learner.cue.payload.eq(fields[-8 * cue_bytes :]),
@@ -57,6 +57,7 @@ class Controller(wiring.Component):
                     sequence = request.p.byte[CODE_BITS:]
                     m.d.sync += [op.eq(request.p.byte), self.sequence.eq(sequence)]
                     m.d.sync += [repeated.eq(sequence == self.sequence), answered.eq(0)]
+                    m.d.sync += learns.eq(0)
                     m.next = "admit"
             with m.State("admit"):
                 m.d.sync += wanted.eq(Mux(op == Op.TICK, cue_bytes, SPAN.size))
@@ -85,6 +86,7 @@ class Controller(wiring.Component):
                 with m.Else():
                     m.next = "cue"
             with m.State("cue"):
+                m.d.sync += learns.eq(1)
                 _offer(m, learner.cue, then="aim")
             with m.State("aim"):
                 m.d.comb += reply.p.byte.eq(aim)
@@ -110,7 +112,7 @@ class Controller(wiring.Component):
                 m.d.sync += [answered.eq(1), wanted.eq(landing_bytes)]
                 with m.If(exhausted):
                     m.next = "header"
-                with m.Elif((op == Op.TICK) & (status == Status.DONE) & ~repeated):
+                with m.Elif(learns):
                     m.next = "fields"
                 with m.Else():
                     m.d.comb += request.ready.eq(1)

@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In, Out
 from bnnbot.golden.episodic import BIN_BITS, MOST_BANKS, VOTES, Kind, episodic_regions
 from bnnbot.golden.network import Network
 from bnnbot.golden.state import State
-from bnnbot.hdl.ballot import LONGEST_COUNT, Ballot
+from bnnbot.hdl.ballot import LONGEST_COUNT, POLL_LATENCY, Ballot
 from bnnbot.hdl.pipeline import (
     Bits,
     Pipeline,
@@ -22,7 +22,6 @@ from bnnbot.hdl.pipeline import (
 from bnnbot.hdl.popcount import add_up
 from bnnbot.hdl.ram import Ram
 from bnnbot.hdl.scan import SCAN
-from bnnbot.hdl.table import READ_LATENCY
 
 
 class Episodic(wiring.Component):
@@ -39,7 +38,7 @@ class Episodic(wiring.Component):
         kernel = episodic_regions(network)["kernel"]
         banks = ram.lanes // (network.key_bytes + 1)
         self._ballots = [Ballot(8 * network.key_bytes, kernel, state) for _ in range(banks)]
-        self.poll_latency = 5 + (banks - 1).bit_length()
+        self.poll_latency = POLL_LATENCY + 2 + (banks - 1).bit_length()
         super().__init__(
             {
                 "window": In(vector(beat)),
@@ -63,7 +62,7 @@ class Episodic(wiring.Component):
         key, banks = self._key(m), len(self._ballots)
         bank = self.cursor[: (banks - 1).bit_length()]
         walk, bounded, recruiting = self._walk(m, self.cursor[len(bank) :])
-        (bounded,) = walk.wait(READ_LATENCY, bounded)
+        (bounded,) = walk.wait(ram.latency, bounded)
 
         expert = register(m, self.recall.p.expert, self.recall.valid)
         recruit = Cat(key, register(m, self.recruit.payload, self.recruit.valid))
@@ -92,7 +91,7 @@ class Episodic(wiring.Component):
                 m.d.comb += getattr(ballot.scan, name).eq(getattr(self.kernel_scan, name))
         m.d.comb += self.kernel_scan.outgoing.eq(self._ballots[0].scan.outgoing)
 
-        polls.wait(3)
+        polls.wait(POLL_LATENCY)
         counts = [ballot.votes for ballot in self._ballots]
         flags = Pipeline(m, polls.valid).wait(len(bank), any_of(count[-1] for count in counts))
         total = add_up(polls, [count[:-1] for count in counts])

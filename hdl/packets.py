@@ -91,9 +91,10 @@ class Unsealer(wiring.Component):
         m.d.comb += self.body.p.byte.eq(halves.read(Cat(index, ~half), moves))
         with m.If(moves):
             m.d.sync += [self.body.valid.eq(reading), self.body.p.last.eq(index == final)]
-            m.d.sync += [index.eq(index + 1), reading.eq(reading & (index != final))]
+            m.d.sync += reading.eq(reading & (index != final))
+        m.d.sync += index.eq(Mux(reading, index + moves, 0))
         with m.If(~reading):
-            m.d.sync += [index.eq(0), final.eq(length - CRC_BYTES - 1)]
+            m.d.sync += final.eq(length - CRC_BYTES - 1)
             with m.If(waiting):
                 m.d.sync += [reading.eq(1), half.eq(~half), waiting.eq(0), length.eq(0)]
         return m

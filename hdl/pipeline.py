@@ -98,6 +98,14 @@ def less(a: Bits, b: Bits) -> Bits:
     return (a - b)[-1]
 
 
+def lookup(table: Sequence[int], index: Bits) -> Bits:
+    """`table[index]`, or 0 past its end, as a truth table for each bit: the fewest LUT levels."""
+    shape, size = Shape.cast(range(min(0, *table), max(1, *table) + 1)), 1 << len(index)
+    planes = (sum((n >> bit & 1) << at for at, n in enumerate(table)) for bit in range(shape.width))
+    bits = Cat((Const(plane % (1 << size), size) >> index)[0] for plane in planes)
+    return bits.as_signed() if shape.signed else bits
+
+
 def mapped(m: Module, source: Bits, value: ValueLike) -> Bits:
     """A vector stream that follows `source` by a cycle, and carries `value` for each element."""
     pipe = Pipeline(m, source.valid, source.p.last)

@@ -11,17 +11,20 @@ from bnnbot.hdl.pipeline import Bits, any_of, delay, gated, register
 from bnnbot.hdl.scan import SCAN, rotated
 from bnnbot.hdl.table import READ_LATENCY, Table, initial_words, word_width
 
+BANK_BITS = 11
+"""An ECP5's block RAM is `2 ** BANK_BITS` words deep when all of its bits are used."""
+
 
 class Ram(wiring.Component):
     """The ports of a memory of `lanes` elements a word.
 
-    `data` comes `READ_LATENCY` cycles after its request is taken. If the request said `write`,
+    `data` comes `latency` cycles after its request is taken. If the request said `write`,
     `update` replaces that word `turnaround` cycles later again.
     """
 
     def __init__(self, region: Region, lanes: int, turnaround: int = 1) -> None:
         self.lanes = lanes
-        self.turnaround = turnaround
+        self.latency, self.turnaround = READ_LATENCY, turnaround
         self.depth = region.rows * region.row_words(lanes)
         self.width = word_width(region, lanes)
         request = data.StructLayout({"address": range(self.depth), "write": 1})
@@ -46,13 +49,14 @@ class BlockRam(Ram):
         self, region: Region, lanes: int, turnaround: int = 1, state: State | None = None
     ) -> None:
         super().__init__(region, lanes, turnaround)
-        self._table = Table(region, lanes, state)
+        self._table = Table(region, lanes, state, BANK_BITS)
+        self.latency = self._table.latency
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         m.submodules.table = table = self._table
         wiring.connect(m, wiring.flipped(self.scan), table.scan)
-        request, wait = self.request, READ_LATENCY + self.turnaround
+        request, wait = self.request, self.latency + self.turnaround
         m.d.comb += [
             request.ready.eq(1),
             table.read.valid.eq(request.valid),
@@ -114,11 +118,10 @@ class SharedRam(wiring.Elaboratable):
         m.d.sync += due.eq(any_of(updates))
 
         address = Signal(range(self._depth), reset_less=True)
-        offset = any_of(gated(part.request.p.address, part.request.valid) for part in parts)
-        base = any_of(
-            gated(start, part.request.valid | part.scan.selected) for part, start in self._parts
+        base = any_of(gated(start, part.scan.selected) for part, start in self._parts)
+        wanted = register(m, gated(scan.address, scanning) + base) | any_of(
+            gated(part.request.p.address + start, part.request.valid) for part, start in self._parts
         )
-        wanted = (offset | gated(scan.address, scanning)) + base
         returning = delay(m, address, READ_LATENCY + self.TURNAROUND - 1, reset_less=True)
         m.d.sync += address.eq(Mux(due, returning, wanted))
 

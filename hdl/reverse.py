@@ -1,6 +1,6 @@
 """The reverse signal: a miss's direction, sent to the hidden layer through fixed random signs."""
 
-from amaranth import Array, Cat, Module, Mux, signed
+from amaranth import Cat, Module, Mux, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -8,15 +8,15 @@ from bnnbot.golden.noise import NOISE_BITS
 from bnnbot.golden.reverse import NEAR_MISS, feedback_matrix
 from bnnbot.golden.reward import BUMP
 from bnnbot.hdl.noise import NOISE
-from bnnbot.hdl.pipeline import Bits, Pipeline, gated, less, register, vector
+from bnnbot.hdl.pipeline import Bits, Pipeline, gated, less, lookup, register, vector
 from bnnbot.hdl.reward import LANDING
 from bnnbot.hdl.table import Scratch
 
 
 def missed(m: Module, miss: Bits, width: Bits) -> Bits:
     """Whether the reward for this miss is below `NEAR_MISS`, 2 cycles on."""
-    near_misses = Array((BUMP >= NEAR_MISS).sum(axis=1).tolist())
-    return register(m, ~less(register(m, abs(miss)), register(m, near_misses[width])))
+    near_misses = lookup((BUMP >= NEAR_MISS).sum(axis=1).tolist(), width)
+    return register(m, ~less(register(m, abs(miss)), register(m, near_misses)))
 
 
 class Reverse(wiring.Component):

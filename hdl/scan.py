@@ -7,12 +7,12 @@ width needs no wide multiplexer, only a second source for its write data.
 
 from collections.abc import Sequence
 
-from amaranth import Array, Cat, Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from bnnbot.golden.wire import SPAN_FIELDS
-from bnnbot.hdl.pipeline import Bits, any_of, delay, gated, one_hot_fsm, register
+from bnnbot.hdl.pipeline import Bits, any_of, delay, gated, lookup, one_hot_fsm, register
 
 SCAN = wiring.Signature(
     {
@@ -25,7 +25,8 @@ SCAN = wiring.Signature(
     }
 )
 """While `selected`, `outgoing` is the low byte of the word at `address`. `shift` rotates that word
-with `incoming` at the top, and `clear` zeroes it. Both wait until `outgoing` has settled."""
+with `incoming` at the top, and `clear` zeroes it. Both wait until `outgoing` has settled,
+and `incoming` holds for a cycle more."""
 
 CYCLES_A_BYTE = 8
 
@@ -41,8 +42,9 @@ def scan_registers(m: Module, word: Bits) -> Bits:
     """Make a port that scans the signal `word`. Call it after all else that assigns `word`."""
     scan = SCAN.flip().create(path=("registers",))
     m.d.comb += scan.outgoing.eq(word[:8])
-    with m.If(scan.selected & (scan.shift | scan.clear)):
-        m.d.sync += word.eq(gated(rotated(scan, word), scan.shift))
+    changes, shifts = delay(m, scan.selected & (scan.shift | scan.clear)), delay(m, scan.shift)
+    with m.If(changes):
+        m.d.sync += word.eq(gated(rotated(scan, word), shifts))
     return scan
 
 
@@ -83,7 +85,8 @@ class Scanner(wiring.Component):
                 scan.incoming.eq(incoming),
             ]
         outgoing = register(m, any_of(gated(s.outgoing, s.selected) for s in self.regions), active)
-        last_byte = register(m, Array(size - 1 for size in self._word_bytes)[access.region], active)
+        region = access.region[: len(self.regions).bit_length()]
+        last_byte = register(m, lookup([size - 1 for size in self._word_bytes], region), active)
         word_ends = register(m, byte == last_byte, active)
         span_ends = register(m, address == access.last, active)
         m.d.comb += self.read.payload.eq(outgoing)

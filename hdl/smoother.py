@@ -1,11 +1,21 @@
 """From the episodic layer's votes to scores: spread by the target's width, on top of a prior."""
 
-from amaranth import Array, Module, Mux, Shape, Signal, signed
+from amaranth import Cat, Module, Mux, Shape, Signal, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from bnnbot.golden.episodic import BIN_BITS, BOXES, VOTES
-from bnnbot.hdl.pipeline import count_out, delay, gated, job, less, position, register, vector
+from bnnbot.hdl.pipeline import (
+    count_out,
+    delay,
+    gated,
+    job,
+    less,
+    lookup,
+    position,
+    register,
+    vector,
+)
 from bnnbot.hdl.table import Scratch
 
 _TAPS = 4
@@ -43,14 +53,12 @@ class Smoother(wiring.Component):
         priors.write(index, self.priors.p.value, self.priors.valid)
 
         # The taps that take the score from one bin to the next: added, twice taken away, added.
-        taps = Array(
-            t - _RUN_UP - 1 for p, q in BOXES for t in (p + q + 1, p - q, q - p, -p - q - 1)
-        )
+        taps = [t - _RUN_UP - 1 for p, q in BOXES for t in (p + q + 1, p - q, q - p, -p - q - 1)]
         width = register(m, self.smooth.p.width, begins)
         pipe, count = count_out(m, begins, _TAPS * (aims + _RUN_UP))
         tap = count[:2]
         step, offset, minus, ends = pipe.stage(
-            count[2:], taps[width << 2 | tap], tap[0] ^ tap[1], tap.all()
+            count[2:], lookup(taps, Cat(tap, width)), tap[0] ^ tap[1], tap.all()
         )
         polled, minus, ends = pipe.stage(step + offset, minus, ends)
         m.d.comb += [self.poll.valid.eq(pipe.valid), self.poll.p.bin.eq(polled)]

@@ -7,7 +7,6 @@ from amaranth.lib.wiring import In, Out
 from bnnbot.golden.state import State
 from bnnbot.golden.synapses import GAIN, Layer
 from bnnbot.hdl import lanes as arithmetic
-from bnnbot.hdl.banks import BANKED_LATENCY, BankedRam
 from bnnbot.hdl.lanes import Sweep
 from bnnbot.hdl.pipeline import (
     Bits,
@@ -16,12 +15,13 @@ from bnnbot.hdl.pipeline import (
     gated,
     job,
     position,
+    register,
     shape_of,
     vector,
 )
 from bnnbot.hdl.ram import BlockRam, Ram
 from bnnbot.hdl.scan import SCAN
-from bnnbot.hdl.table import READ_LATENCY, Scratch
+from bnnbot.hdl.table import Scratch
 from bnnbot.hdl.walker import Walker
 
 
@@ -87,17 +87,18 @@ class Synapses(wiring.Component):
             walker.step.ready.eq(ram.request.ready),
         ]
 
-        step, latency = walker.step, BANKED_LATENCY if isinstance(ram, BankedRam) else READ_LATENCY
+        step, latency = walker.step, ram.latency
         fetch = Pipeline(m, step.valid & step.ready, step.p.last, step.p.first)
         (factor,) = fetch.wait(latency - 1, step.p.factor)
         pre = self._gather(m).read(fetch.position(self._words), fetch.valid)
+        updates, adds = delay(m, fetch.valid & updating), delay(m, fetch.valid & summing)
         (factor,) = fetch.stage(factor)
         word = arithmetic.split(layer, ram.data, pre, self._present(fetch.last))
 
-        update = Pipeline(m, fetch.valid & updating)
+        update = Pipeline(m, updates)
         m.d.comb += ram.update.eq(arithmetic.updated(layer, update, word, sweep, factor))
 
-        add = Pipeline(m, fetch.valid & summing, fetch.last, fetch.first)
+        add = Pipeline(m, adds, fetch.last, fetch.first)
         share = arithmetic.weighed(layer, add, word)
         total = Signal(shape_of(layer.sum), reset_less=True)
         with m.If(add.valid):
@@ -120,13 +121,18 @@ class Synapses(wiring.Component):
     def _gather(self, m: Module) -> Scratch:
         """Shift beats from `pre` into words, filling up the last with zeros, and keep them."""
         beats, pre = self.lanes // self.beat, self.pre
-        word, padding = Signal(self.lanes, reset_less=True), Signal()
-        shifting, ending = pre.valid | padding, pre.p.last | padding
-        full = Signal()
+        word, shifting, ending, full = (
+            Signal(self.lanes, reset_less=True),
+            Signal(),
+            Signal(),
+            Signal(),
+        )
+        padding = shifting & ending & ~full if self.layer.inputs % self.lanes else Const(0)
+        m.d.sync += [shifting.eq(pre.valid | padding), ending.eq(pre.p.last | padding)]
         m.d.comb += full.eq(position(m, shifting, full, beats) == beats - 1)
+        beat = register(m, gated(pre.p.value, ~padding))
         with m.If(shifting):
-            m.d.sync += word.eq(Cat(word[self.beat :], gated(pre.p.value, ~padding)))
-            m.d.sync += padding.eq(ending & ~full & (self.layer.inputs % self.lanes != 0))
+            m.d.sync += word.eq(Cat(word[self.beat :], beat))
         store, last = delay(m, shifting & full), delay(m, ending)
         inputs = Scratch(m, self.lanes, self._words)
         inputs.write(position(m, store, last, self._words), word, store)

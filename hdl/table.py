@@ -9,7 +9,7 @@ from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from bnnbot.golden.state import Region, State
-from bnnbot.hdl.pipeline import Bits, delay, gated, job, register
+from bnnbot.hdl.pipeline import Bits, any_of, delay, gated, job, register
 from bnnbot.hdl.scan import SCAN, rotated
 
 READ_LATENCY = 3
@@ -55,14 +55,18 @@ def initial_words(region: Region, lanes: int, state: State | None) -> list[int]:
 class Table(wiring.Component):
     """A region of state in block RAM, with `lanes` elements a word, and `state` at power-on.
 
-    It takes a read and a write on every cycle. `data` comes `READ_LATENCY` cycles after its read,
-    and stays until the next. A read sees the writes of earlier cycles.
+    It takes a read and a write on every cycle. `data` comes `latency` cycles after its read, and
+    stays until the next. A read sees the writes of earlier cycles. The latency is `READ_LATENCY`,
+    or one more if the memory is deep enough to be cut into banks of `2 ** bank_bits` words.
     """
 
-    def __init__(self, region: Region, lanes: int = 1, state: State | None = None) -> None:
+    def __init__(
+        self, region: Region, lanes: int = 1, state: State | None = None, bank_bits: int = 16
+    ) -> None:
         self.lanes = lanes
         self.depth = region.rows * region.row_words(lanes)
-        self._width = word_width(region, lanes)
+        self.latency = READ_LATENCY + (self.depth > 1 << bank_bits)
+        self._width, self._bank_bits = word_width(region, lanes), bank_bits
         self._init = initial_words(region, lanes, state)
         super().__init__(
             {
@@ -75,19 +79,27 @@ class Table(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        scan, memory = self.scan, Scratch(m, self._width, self.depth, self._init)
-        scanned = scan.address[: len(self.read.p.address)]
-
+        scan, low = self.scan, self._bank_bits
         reading = self.read.valid | scan.selected
-        address = register(m, Mux(scan.selected, scanned, self.read.p.address))
-        word = register(m, memory.read(address, delay(m, reading)), delay(m, reading, 2))
-        m.d.comb += [self.data.eq(word), scan.outgoing.eq(word[:8])]
+        scanned = scan.address[: len(self.read.p.address)]
+        source = register(m, Mux(scan.selected, scanned, self.read.p.address))
 
-        writing = Mux(scan.selected, scan.shift | scan.clear, self.write.valid)
-        source = Mux(scan.selected, gated(rotated(scan, word), scan.shift), self.write.p.word)
-        memory.write(
-            register(m, Mux(scan.selected, scanned, self.write.p.address)),
-            register(m, source, self.write.valid | scan.selected),
-            delay(m, writing),
-        )
+        # A wide word's controls come straight from flip-flops, which can be copied along it.
+        scanning, shifts = delay(m, scan.selected), delay(m, scan.selected & scan.shift)
+        writing = delay(m, scan.selected & (scan.shift | scan.clear)) | self.write.valid
+        target = Mux(scanning, source, self.write.p.address)
+        word = Mux(scanning, gated(rotated(scan, self.data), shifts), self.write.p.word)
+        place, word, fetches = register(m, target[:low]), register(m, word), delay(m, reading)
+
+        outputs = []
+        for number, first in enumerate(range(0, self.depth, 1 << low)):
+            depth = min(1 << low, self.depth - first)
+            bank = Scratch(m, self._width, depth, self._init[first : first + depth])
+            bank.write(place, word, delay(m, writing & (target[low:] == number)))
+            output = bank.read(source[:low], fetches)
+            if self.latency > READ_LATENCY:  # Banks lie far apart, so each has its own register.
+                output = register(m, gated(output, delay(m, source[low:] == number)))
+            outputs.append(output)
+        data = register(m, any_of(outputs), delay(m, reading, self.latency - 1))
+        m.d.comb += [self.data.eq(data), scan.outgoing.eq(data[:8])]
         return m

@@ -7,11 +7,11 @@ from amaranth.lib.wiring import In, Out
 from bnnbot.golden.noise import NOISE_BITS
 from bnnbot.hdl.noise import NOISE
 from bnnbot.hdl.pipeline import (
+    Bits,
     Pipeline,
     count_out,
     delay,
     job,
-    less,
     register,
     vector,
 )
@@ -33,17 +33,25 @@ class Winner(wiring.Component):
         m = Module()
         pipe, score = Pipeline(m, self.scores.valid, self.scores.p.last), self.scores.p.value
         # `best` is a score behind, so each is also compared with the one just before it.
+        # Both are kept as complements, which makes each comparison a bare carry chain.
         best, previous = (Signal.like(score, reset_less=True) for _ in range(2))
         first, wins = Signal(init=1), Signal()
         with m.If(pipe.valid):
-            beats = Mux(wins, less(previous, score), less(best, score))
-            m.d.sync += [previous.eq(score), wins.eq(first | beats), first.eq(pipe.last)]
-        pipe.stage()
+            m.d.sync += [previous.eq(~score), first.eq(pipe.last)]
+        is_first, previous_won, over_previous, over_best = pipe.stage(
+            first, wins, _exceeds(score, previous), _exceeds(score, best)
+        )
+        m.d.comb += wins.eq(is_first | Mux(previous_won, over_previous, over_best))
         index = pipe.position(self._neurons)
         with m.If(pipe.valid & wins):
             m.d.sync += [best.eq(previous), self.winner.eq(index)]
         m.d.comb += self.done.eq(delay(m, pipe.valid & pipe.last))
         return m
+
+
+def _exceeds(score: Bits, complement: Bits) -> Bits:
+    """Whether `score > ~complement`."""
+    return (score + complement)[-1] ^ score.shape().signed
 
 
 class Jitter(wiring.Component):

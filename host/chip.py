@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -71,8 +71,10 @@ class Chip:
         self.ticks += 1
         return aim
 
-    def read_state(self) -> State:
-        """Every weight, threshold, latch and register."""
+    def read_state(self, names: Sequence[str] | None = None) -> State:
+        """Every weight, threshold, latch and register, or only the regions that hold `names`."""
+        if names is not None:
+            return self._surely(lambda: self._session.read(names))
         self._snapshot, self._journal = self._surely(lambda: self._session.read()), []
         return {name: array.copy() for name, array in self._snapshot.items()}
 

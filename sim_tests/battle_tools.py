@@ -17,9 +17,9 @@ BNNBOT = [sys.executable, "-c", "from bnnbot.host.cli import main; main()"]
 RSTDP = "--network=rstdp"
 
 
-def bnnbot(*args, **options):
+def bnnbot(*args, timeout=400, **options):
     command = [*BNNBOT, *map(str, args)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
+    return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
 
 
 def figures(*args, **options):

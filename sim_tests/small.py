@@ -1,5 +1,6 @@
 """Networks small enough for a slow simulator."""
 
+import json
 from dataclasses import replace
 
 from bnnbot.golden.rules import NETWORKS
@@ -17,3 +18,11 @@ def small(rule="rstdp", **changes):
     if full.episodes:
         sizes |= {"episodes": 24, "key_bytes": 2}
     return replace(full, **sizes | changes)
+
+
+TINY = small(tags=8, hidden=(8,), aims=4, rates={"hidden_chance": 1023})
+"""One network for all tests of the link, so that its virtual board is compiled once."""
+
+TINY_OPTIONS = ["--network=rstdp", "--board=icebreaker"] + [
+    f"--set={name}={json.dumps(value)}" for name, value in TINY.shape.items() if name != "rule"
+]

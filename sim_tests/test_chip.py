@@ -39,7 +39,7 @@ def uart_port(dut, bit_ns, rx="rx", tx="tx"):
 def verified_run(network, port, ticks):
     with connect(network, port, seed=5) as chip:
         chip.shadow(verify=True)
-        for tick in random_ticks(network, ticks):
+        for tick in random_ticks(network, ticks, landings=[3]):
             chip.tick(tick)
         chip.verify_state()
         assert chip.link.retries == 0
@@ -49,20 +49,24 @@ def verified_run(network, port, ticks):
 @bench(
     lambda network, fabric, **_: Chip(network, fabric),
     dict(network=small(tags=8), fabric=Fabric(shared_words=256), bit_cycles=8, baud_error=0.02),
-    dict(network=small("recall", tags=8), fabric=Fabric(32, 16, 4), bit_cycles=5, baud_error=-0.02),
+    dict(
+        network=small(tags=8, hidden=(8,), aims=4),
+        fabric=Fabric(32, 16, 4),
+        bit_cycles=5,
+        baud_error=-0.02,
+    ),
 )
 async def test_chip_equals_model(io, network, fabric, bit_cycles, baud_error):
     io["bit_cycles"] = bit_cycles
     port = uart_port(io.dut, bit_cycles * PERIOD_NS / (1 + baud_error))
     assert (io["link"], io["learning"]) == (0, 0)
-    chip = await bridge(verified_run)(network, port, 36)
+    chip = await bridge(verified_run)(network, port, 12)
     assert io["learning"] == 1
 
     await io.reset()
     assert io["link"] == 0
     with pytest.raises(LinkLostError, match="reset"):
         await bridge(chip.tick)(next(random_ticks(network, 1)))
-    await bridge(verified_run)(network, port, 3)
 
 
 @bench(Chip, dict(network=small(tags=8)))

@@ -1,0 +1,16 @@
+"""ULX3S with an ECP5 25F."""
+
+from dataclasses import replace
+
+from bnnbot.boards.catalog import ulx3s_85f
+from bnnbot.hdl.fabric import Fabric
+
+BOARD = replace(
+    ulx3s_85f.BOARD,
+    name="ulx3s-25f",
+    platform="ulx3s:ULX3S_25F_Platform",
+    memory_kbit=56 * 18,
+    bandwidth=56 * 36,
+    fabric=Fabric(word_bits=144, graded_lanes=16, banks=2),
+    episodes=7168,
+)

@@ -1,0 +1,16 @@
+"""ULX3S with an ECP5 45F."""
+
+from dataclasses import replace
+
+from bnnbot.boards.catalog import ulx3s_85f
+from bnnbot.hdl.fabric import Fabric
+
+BOARD = replace(
+    ulx3s_85f.BOARD,
+    name="ulx3s-45f",
+    platform="ulx3s:ULX3S_45F_Platform",
+    memory_kbit=108 * 18,
+    bandwidth=108 * 36,
+    fabric=Fabric(word_bits=144, graded_lanes=16, banks=4),
+    episodes=18432,
+)

@@ -1,0 +1,92 @@
+"""The full-size gateware, through the commands that users run."""
+
+import lzma
+from itertools import islice
+
+import pytest
+from battle_tools import TRACES, bnnbot, figures, refusal
+from small import TINY_OPTIONS
+
+from bnnbot.boards.catalog import find_board
+from bnnbot.boards.tools import run_tool
+from bnnbot.host.bench.cycles import tick_cycles
+from bnnbot.host.bench.sweeps import sweep_cycles
+from bnnbot.host.networks import load_network
+
+
+def opening(folder, ticks):
+    """The first ticks of a recorded battle, as a trace."""
+    with lzma.open(TRACES / "Cigaret.csv.xz", "rt") as battle:
+        (folder / "opening.csv").write_text("".join(islice(battle, ticks + 1)))
+    return folder / "opening.csv"
+
+
+@pytest.mark.parametrize(
+    ("board", "network", "ticks"),
+    [("ulx3s-85f", "rstdp", 17_000), ("ulx3s-85f", "recall", 4000), ("icebreaker", "recall", 2000)],
+)
+def test_sim_writes_the_models_aims_and_ends_in_its_state(board, network, ticks, tmp_path):
+    replay = ["replay", opening(tmp_path, ticks), "--board", board, "--network", network, "--aims"]
+    figures(*replay, tmp_path / "model.csv")
+    assert figures(*replay, tmp_path / "sim.csv", "--device=sim", "--verify")["ticks"] == ticks
+    assert (tmp_path / "sim.csv").read_bytes() == (tmp_path / "model.csv").read_bytes()
+
+
+def test_the_gateware_fights_walls_in_robocode():
+    result = figures("battle", "sample.Walls", "--device=sim", "--rounds=4")
+    assert result["skipped_turns"] == 0
+    assert result["hits"] >= 0.35 * result["shots"] > 20
+
+
+def test_cycle_counts_meet_the_speed_targets():
+    """At 100 MHz: 3 us to an aim, 100 us for a tick and 10 G updates a second."""
+    board = find_board("ulx3s-85f")
+    rstdp, recall = (load_network(name, board.name) for name in ("rstdp", "recall"))
+    counts = tick_cycles(rstdp, board, ticks=9)
+    assert counts.aim <= 300
+    assert counts.bytes_a_tick <= 32
+    assert 4096 < tick_cycles(recall, board, ticks=9).worst_tick <= 10_000
+    assert all(sweep.synapses >= 100 * sweep.cycles for sweep in sweep_cycles(rstdp, board.fabric))
+
+
+def test_the_icebreakers_worst_tick_is_inside_a_millisecond():
+    board = find_board("icebreaker")
+    assert 11_392 < tick_cycles(load_network("recall", board.name), board, 9).worst_tick <= 48_000
+
+
+def test_bench_reports_the_chip_and_a_port(serving, tmp_path):
+    options = [*TINY_OPTIONS, "--set=frame_bits=69"]
+    with serving(*options) as port:
+        result = figures("bench", *options, "--no-build", "--device", port)
+    assert result["aim_latency_us"] == round(result["aim_latency_cycles"] / 48, 2)
+    assert result["aim_latency_us"] < result["typical_tick_us"] < result["worst_tick_us"]
+    assert 0 < result["round_trip_ms"]["p50"] <= result["round_trip_ms"]["p99"]
+    assert all(0 < share < 100 for share in result["percent_of_bandwidth_limit"].values())
+
+
+def test_waveforms_cover_the_ticks_asked_for(tmp_path):
+    vcd, options = tmp_path / "ticks.vcd", [*TINY_OPTIONS, "--set=frame_bits=69", "--device=sim"]
+    figures("replay", opening(tmp_path, 40), *options, "--vcd", vcd, "--vcd-ticks=20:23")
+    lines = vcd.read_text().splitlines()
+    link = next(line.split()[3] for line in lines if line.endswith(" cue__ready $end"))
+    assert lines.count(f"1{link}") == 3
+    assert "--device sim" in refusal("replay", "--vcd", vcd)
+
+
+def test_a_network_too_large_for_the_board_is_refused_before_synthesis(tmp_path):
+    line = refusal("build", "--network=sketch", "--board=icebreaker", cwd=tmp_path)
+    assert "needs 1597 kbit of memory, and icebreaker has 1144" in line
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_missing_verilator_is_named(tmp_path):
+    bare = {"PATH": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    assert "apt install verilator" in refusal("replay", "--device=sim", env=bare)
+
+
+def test_export_writes_verilog_that_another_tool_accepts(tmp_path):
+    for options, port in (([], "input rx;"), (["--learner"], "input cue__valid;")):
+        done = bnnbot("export", tmp_path / "out.v", *TINY_OPTIONS, *options)
+        assert done.returncode == 0, done.stderr
+        assert port in (tmp_path / "out.v").read_text()
+        run_tool(["iverilog", "-g2005", "-s", "bnnbot", "out.v"], tmp_path)
