@@ -1,5 +1,7 @@
 """From a wave's miss distance to reward, and from reward to the readout's factors."""
 
+from functools import cache
+
 import numpy as np
 
 from bnnbot.golden.state import Array, Field
@@ -28,6 +30,7 @@ def bump(miss: Array | int, width: int) -> Array:
     return reward
 
 
+@cache
 def prediction_field(counter_bits: int) -> Field:
     """The range of a predicted reward: a full reward either way, which is four full counters."""
     return Field(counter_bits + 2, signed=True)
@@ -44,4 +47,5 @@ def delta_factors(
     """`rate * (reward - score)` for each neuron, in counter steps, rounded stochastically."""
     predictions = saturate(scores, prediction_field(counter_bits))
     errors = (rewards << counter_bits + 1 - REWARD_BITS) - predictions
-    return (errors >> slowness) + (draws & (1 << DITHER_BITS) - 1) >> DITHER_BITS
+    factors: Array = (errors >> slowness) + (draws & (1 << DITHER_BITS) - 1) >> DITHER_BITS
+    return factors

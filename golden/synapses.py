@@ -1,6 +1,7 @@
 """The one synapse engine: sums through a layer's weights, and the updates that rules drive."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -54,8 +55,15 @@ class Layer:
 
 def saturate(values: Array, field: Field) -> Array:
     """Hold `values` inside the range of `field`."""
-    clipped: Array = np.minimum(np.maximum(values, field.least), field.most)
+    least, most = _limits(field)
+    clipped: Array = np.minimum(np.maximum(values, least), most)
     return clipped
+
+
+@cache
+def _limits(field: Field) -> tuple[Array, Array]:
+    """As arrays, which numpy takes in half the time that it needs for numbers."""
+    return np.array(field.least, np.int32), np.array(field.most, np.int32)
 
 
 def bit_words(bits: Array) -> Array:

@@ -121,7 +121,7 @@ class Controller(wiring.Component):
 
 
 def _bytes(port: Bits) -> int:
-    return -(-port.payload.shape().size // 8)
+    return -(-len(port.payload.as_value()) // 8)
 
 
 def _offer(m: Module, port: Bits, then: str) -> None:

@@ -1,9 +1,9 @@
 """The arithmetic of the synapse engine: what happens to one word of synapses in passing."""
 
+from enum import Enum
 from typing import NamedTuple
 
 from amaranth import Cat, Mux
-from amaranth.lib import enum
 
 from bnnbot.golden.state import Field
 from bnnbot.golden.synapses import GAIN_FRACTION, Layer
@@ -11,7 +11,7 @@ from bnnbot.hdl.pipeline import Bits, Pipeline, gated, named, saturate
 from bnnbot.hdl.popcount import add_up, popcount
 
 
-class Sweep(enum.Enum, shape=3):
+class Sweep(Enum):
     """A pass over all of a layer's synapses. Each is a method of the golden `Synapses`."""
 
     SUM = 0

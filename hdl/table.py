@@ -48,8 +48,9 @@ def word_width(region: Region, lanes: int) -> int:
 
 def initial_words(region: Region, lanes: int, state: State | None) -> list[int]:
     """The words of a memory that holds its part of `state`; none if there is no state."""
-    image = region.pack(state, lanes) if state else []
-    return [int.from_bytes(word.tobytes(), "little") for word in image]
+    if not state:
+        return []
+    return [int.from_bytes(word.tobytes(), "little") for word in region.pack(state, lanes)]
 
 
 class Table(wiring.Component):

@@ -95,8 +95,9 @@ def _typed(name: str, value: Any, example: Any) -> Any:  # noqa: ANN401
     elif isinstance(example, str) and isinstance(value, str):
         return value.strip().lower()
     elif isinstance(example, int | float) and isinstance(value, int | float):
-        if abs(value) < 1 << 53 and type(example)(value) == value:
-            return type(example)(value)
+        number = type(example)(value) if abs(value) < 1 << 53 else None
+        if number == value:
+            return number
     raise BnnbotError(
         f"{name} takes values like {json.dumps(example)}, not {json.dumps(value)[:40]}"
     )
