@@ -19,7 +19,7 @@ from bnnbot.golden.tick import Landing
 from bnnbot.golden.winner import jitter, winner
 
 REACH = 2
-"""An aim neuron that spikes takes its neighbours with it, this far to each side."""
+"""A perturbed aim neuron takes its neighbours with it, this far to each side."""
 
 
 def bandit_rates(slowness: int) -> dict[str, Field]:
@@ -53,8 +53,9 @@ class Bandit(Learner):
         self.readout = Synapses(bandit_layer(network), self.arrays)
         self.perturbed = self.arrays["perturbed"]
         """For each wave, how each aim neuron was perturbed: -1, 0 or 1."""
-        bins = np.arange(network.aims)
-        self._near = (abs(bins[:, None] - bins) <= REACH).astype(np.int32)
+        centres = np.arange(1 << (network.aims - 1).bit_length())
+        self.near = (abs(centres[:, None] - np.arange(network.aims)) <= REACH).astype(np.int32)
+        """For each number that an aim's bits can hold, 1 for the aim neurons within `REACH`."""
 
     @classmethod
     def regions(cls, network: Network) -> dict[str, Region]:
@@ -74,7 +75,7 @@ class Bandit(Learner):
         sums = self.readout.sums(spikes)
         self.scores = jitter(sums, self.registers.explore_bits, self.draw(len(sums)))
         aim = winner(self.scores)
-        self.perturbed[self.tag()] = self._near[aim] - self._near[winner(sums)]
+        self.perturbed[self.tag()] = self.near[aim] - self.near[winner(sums)]
         return aim
 
     def push(self, step: int, spikes: Array, age: int = 0) -> None:

@@ -1,6 +1,6 @@
 """What rules with one scalar reward share: perturb the aim neurons, latch how, then reward it."""
 
-from amaranth import Mux, Shape, Signal, signed
+from amaranth import Module, Mux, Shape, Signal, signed
 
 from bnnbot.golden.bandit import REACH, bandit_layer
 from bnnbot.hdl.baseline import advantage
@@ -8,9 +8,17 @@ from bnnbot.hdl.circuit import Circuit
 from bnnbot.hdl.flow import Flow, Store, low_bits
 from bnnbot.hdl.history import History
 from bnnbot.hdl.lanes import Sweep
-from bnnbot.hdl.pipeline import Bits, gated, register
+from bnnbot.hdl.pipeline import Bits, any_of, gated, register
 from bnnbot.hdl.program import Route
 from bnnbot.hdl.winner import Jitter, Winner
+
+NEAR_LATENCY = 2
+
+
+def near(m: Module, neuron: Bits, centre: Bits) -> Bits:
+    """Whether `neuron` is within `REACH` of `centre`, `NEAR_LATENCY` cycles on."""
+    offset = register(m, neuron - centre)
+    return register(m, any_of(offset == n for n in range(-REACH, REACH + 1)))
 
 
 class Bandit:
@@ -41,8 +49,8 @@ class Bandit:
         flow.run(Route(jitter.noisy, noisy.scores), until=noisy.done)
 
         flow = Flow.counting(circuit, aims)
-        offsets = flow.stage(flow.value - noisy.winner, flow.value - calm.winner)
-        spiked, favoured = flow.stage(*(n.matches(*range(-REACH, REACH + 1)) for n in offsets))
+        spiked, favoured = (near(circuit.m, flow.value, each.winner) for each in (noisy, calm))
+        flow.wait(NEAR_LATENCY)
         self.perturbed.write(flow, spiked - favoured)
         flow.run()
         return noisy.winner

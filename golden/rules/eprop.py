@@ -8,6 +8,7 @@ aim neuron that spiked.
 from collections.abc import Mapping
 from typing import ClassVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from bnnbot.golden import wiring
@@ -45,7 +46,7 @@ class Model(Bandit):
         "explore_bits": Field(4, default=12),
         "remembers": Field(1, default=1),
         "hidden_learns": Field(1, default=1),
-        "hidden_slowness": Field(3, default=4),
+        "hidden_slowness": Field(3, default=7),
     }
 
     def __init__(self, network: Network, state: Mapping[str, ArrayLike]) -> None:
@@ -71,6 +72,11 @@ class Model(Bandit):
         hidden = wiring.first_layer(network, hidden_layer(network), seed)
         hidden["hidden_threshold"] <<= FRACTION + 1
         return super().power_on(network, seed) | hidden
+
+    @classmethod
+    def busiest(cls, network: Network) -> State:
+        """The hidden layer learns at its fastest."""
+        return {"hidden_slowness": np.array(0)}
 
     def aim(self, tick: Tick) -> int:
         """Leak, integrate, and aim with the neuron that spikes first."""

@@ -65,6 +65,11 @@ class Model(Bandit):
         others = 1 - np.eye(*network.hidden, dtype=np.int32)
         return super().power_on(network, seed) | hidden | {"lateral_mask": others}
 
+    @classmethod
+    def busiest(cls, network: Network) -> State:
+        """Every neuron decorrelates on every turn."""
+        return {"lateral_slowness": np.array(0)}
+
     def aim(self, tick: Tick) -> int:
         """Aim with `kick` added to a share `kick_chance / 256` of the aim neurons."""
         reg, spikes = self.registers, self._decorrelate(self.hidden.fire())

@@ -110,6 +110,11 @@ class Model(Learner):
             state = tie(layer, state)
         return state
 
+    @classmethod
+    def busiest(cls, network: Network) -> State:
+        """Every neuron learns on every turn."""
+        return {"hidden_slowness": np.array(0)}
+
     def aim(self, tick: Tick) -> int:
         """Settle, aim where the readout expects the most reward, and learn to predict better."""
         reg, (first, second), window = self.registers, self.layers, self.window()

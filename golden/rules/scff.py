@@ -95,6 +95,11 @@ class Model(Learner):
             state |= _relayed(layer, seed)
         return state | readout_at_power_on(network)
 
+    @classmethod
+    def busiest(cls, network: Network) -> State:
+        """Every pair is misjudged, and every neuron learns on every turn."""
+        return {"theta": np.array(THETA.most), "hidden_slowness": np.array(0)}
+
     def pair(self, age: int) -> Array:
         """The window beside that of `age` ticks ago. At 0, the pair is positive."""
         return np.concatenate([self.window(), self.window(age)])

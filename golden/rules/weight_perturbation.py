@@ -8,7 +8,6 @@ lands. A flip is kept once such verdicts have carried its counter across zero.
 from collections.abc import Mapping
 from typing import ClassVar
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from bnnbot.golden import wiring
@@ -25,12 +24,11 @@ DOUBT = 8
 
 
 class Model(Bandit):
-    """A trial flips one aim neuron's active weights that are within `trial_depth` of flipping."""
+    """A trial flips the active weights of a few aim neurons that are within `trial_depth` of 0."""
 
     RATES: ClassVar[Mapping[str, Field]] = {
-        **bandit_rates(slowness=2),
-        "trial_chance": Field(8, default=64),
-        "trial_depth": Field(7, default=16),
+        **bandit_rates(slowness=1),
+        "trial_depth": Field(8, default=128),
     }
 
     def __init__(self, network: Network, state: Mapping[str, ArrayLike]) -> None:
@@ -50,15 +48,19 @@ class Model(Bandit):
         return state | wiring.first_layer(network, hidden_layer(network), seed)
 
     def aim(self, tick: Tick) -> int:
-        """On a share `trial_chance / 256` of the ticks, aim with one neuron's weights flipped."""
-        reg, aims, spikes = self.registers, self.network.aims, self.hidden.fire()
-        luck, lot = divmod(self.draw(1).item(), 256)
-        tried = np.arange(aims) == lot % (1 << (aims - 1).bit_length())
-        self.perturbed[self.tag()] = tried & (luck < reg.trial_chance)
-        self.push(reg.trial_depth, spikes)
+        """Aim with the flips in place. The trial stands only if one of its neurons wins."""
+        depth, spikes, tried = (
+            self.registers.trial_depth,
+            self.hidden.fire(),
+            self.perturbed[self.tag()],
+        )
+        tried[:] = self.near[self.draw(1).item() % len(self.near)]
+        self.push(depth, spikes)
         self.scores = self.readout.sums(spikes)
-        self.push(-reg.trial_depth, spikes)
-        return winner(self.scores)
+        self.push(-depth, spikes)
+        aim = winner(self.scores)
+        tried *= tried[aim]
+        return aim
 
     def learn(self, landing: Landing) -> None:
         """Pass the verdict on the wave's trial."""

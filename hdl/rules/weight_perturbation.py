@@ -3,16 +3,18 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
+from amaranth import Signal
+
 from bnnbot.golden.rules.rstdp import hidden_layer
-from bnnbot.hdl.bandit import Bandit
+from bnnbot.hdl.bandit import NEAR_LATENCY, Bandit, near
 from bnnbot.hdl.circuit import Circuit
 from bnnbot.hdl.flow import Flow
 from bnnbot.hdl.hidden import Hidden
-from bnnbot.hdl.pipeline import Bits, less, register
+from bnnbot.hdl.pipeline import Bits, register
 
 
 class Rule(Circuit):
-    """A trial flips one aim neuron's active weights that are within `trial_depth` of flipping."""
+    """A trial flips the active weights of a few aim neurons that are within `trial_depth` of 0."""
 
     LANES: ClassVar[Mapping[str, int]] = {"hidden": 24, "readout": 4}
 
@@ -21,22 +23,29 @@ class Rule(Circuit):
         self.readout = Bandit(self)
 
     def aim(self) -> Bits:
-        reg, readout = self.registers, self.readout
+        m, reg, readout = self.m, self.registers, self.readout
         self.hidden.fire(readout.synapses)
 
-        neurons, drawing = Flow.counting(self, self.network.aims), self.step().active
+        self.marking, drawing = Flow.counting(self, self.network.aims), self.step().active
         self.draw(drawing)
-        lot = register(self.m, reg.noise[: len(neurons.value)], drawing)
-        lucky = register(self.m, less(reg.noise[8:], reg.trial_chance), drawing)
-        readout.perturbed.write(neurons, *neurons.stage(lucky & (neurons.value == lot)))
-        neurons.run()
+        lot, self.stands = register(m, reg.noise[: len(self.marking.value)], drawing), Signal()
+        tried = near(m, self.marking.value, lot)
+        self.marking.wait(NEAR_LATENCY)
+        readout.perturbed.write(self.marking, tried & self.stands)
+        with m.If(drawing):
+            m.d.sync += self.stands.eq(1)
+        self.marking.run()
 
         readout.push(reg.trial_depth)
         sums = Flow.sums(self, readout.synapses)
-        return sums.choose(sums.value)
+        aim = sums.choose(sums.value)
+        self.won = near(m, aim, lot)
+        return aim
 
     def reflect(self) -> None:
         self.readout.push(register(self.m, -self.registers.trial_depth))
+        with self.m.If(self.marking.run().begins):
+            self.m.d.sync += self.stands.eq(self.won)
 
     def learn(self) -> None:
         self.readout.reinforce(self.hidden.spikes)
