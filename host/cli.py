@@ -14,6 +14,7 @@ COMMANDS = {
     "replay": "aim through a recorded battle",
     "tank-royale": "join a Tank Royale battle",
     "compare": "compare networks and software guns on recorded battles",
+    "scorecard": "measure every learning rule, for docs/rules.md",
     "evolve": "evolve a network on recorded battles",
     "build": "make a bitstream, and optionally flash it",
     "boards": "list the supported boards",
@@ -24,9 +25,8 @@ COMMANDS = {
 }
 
 
-def main(argv: Sequence[str] | None = None) -> None:
-    """Run a command: the module of its name supplies `configure(parser)` and `run(args)`."""
-    argv = sys.argv[1:] if argv is None else argv
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """Read a command line. The module of the command's name supplies `configure` and `run`."""
     parser = argparse.ArgumentParser(
         prog="bnnbot", description="A binary neural network on an FPGA that learns to aim."
     )
@@ -37,7 +37,12 @@ def main(argv: Sequence[str] | None = None) -> None:
             module = import_module(f"bnnbot.host.commands.{name.replace('-', '_')}")
             module.configure(command)
             command.set_defaults(run=module.run)
-    args = parser.parse_args(argv)
+    return parser.parse_args(argv)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    """Run a command, and turn a failure that the user can act on into one line."""
+    args = parse(sys.argv[1:] if argv is None else argv)
     logging.basicConfig(format="bnnbot: %(message)s")
     # Unwind on `kill` as on Ctrl-C, so that brains are saved and child processes ended.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -1,0 +1,64 @@
+"""`bnnbot scorecard`: measure the learning rules, and fill in the tables of their page."""
+
+import argparse
+from collections.abc import Callable
+from itertools import product
+from pathlib import Path
+
+from bnnbot.boards.catalog import find_board
+from bnnbot.golden.errors import BnnbotError
+from bnnbot.golden.network import Network
+from bnnbot.golden.rules import NETWORKS
+from bnnbot.host import scorecard
+from bnnbot.host.commands.trial_options import MOST_JOBS, within
+from bnnbot.host.files import replacing, require_writable
+from bnnbot.host.networks import load_network
+from bnnbot.host.trials import read_opening, trace_files
+from bnnbot.host.workers import open_workers
+
+BOARD = "ulx3s-85f"
+PARTS = ("aim", "sim", "build")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options."""
+    parser.add_argument(
+        "traces", nargs="+", type=Path, metavar="TRACES", help="trace files, or folders of them"
+    )
+    parser.add_argument(
+        "--page", type=Path, default=Path("docs/rules.md"), help="(default: %(default)s)"
+    )
+    parser.add_argument(
+        "--rule", action="append", choices=NETWORKS, help="only this one; may be repeated"
+    )
+    parser.add_argument(
+        "--part",
+        action="append",
+        choices=PARTS,
+        help="only the hit rates, the virtual board or the bitstream; may be repeated",
+    )
+    parser.add_argument(
+        "--jobs", type=within(1, MOST_JOBS), metavar="N", help="processes (default: one a core)"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    """Save the page after each measurement, so that an interrupted run loses only the last."""
+    page, board = args.page, find_board(BOARD)
+    require_writable(page)
+    if "| Rule |" not in page.read_text("utf-8", "replace"):
+        raise BnnbotError(f"{page} has no table whose first column is Rule")
+    traces = [read_opening(file, None) for file in trace_files(args.traces).values()]
+    rules = args.rule or [rule for rule, network in NETWORKS.items() if not network.episodes]
+    with open_workers(None, args.jobs) as workers:
+        measures: dict[str, Callable[[Network], scorecard.Cells]] = {
+            "aim": lambda network: scorecard.aim_cells(network, traces, workers),
+            "sim": lambda network: scorecard.sim_cells(network, board, traces[0]),
+            "build": lambda network: scorecard.build_cells(network, board),
+        }
+        for part, rule in product(args.part or PARTS, rules):
+            cells = measures[part](load_network(rule, BOARD))
+            print(f"{rule}: {'; '.join(map(' '.join, cells.items()))}", flush=True)
+            text = scorecard.filled(page.read_text("utf-8"), rule, cells)
+            with replacing(page) as draft:
+                draft.write_text(text, "utf-8")
