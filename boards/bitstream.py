@@ -55,7 +55,8 @@ ICE40 = Flow(
 )
 ECP5 = Flow(
     # Small memories go into LUTs, which leaves the block RAMs for synapses.
-    'proc; memory_collect; setattr -set ram_style "distributed" r:SIZE<=128 r:WIDTH<=32 %i r:WR_PORTS>0 %i; '
+    "proc; memory_collect; "
+    'setattr -set ram_style "distributed" r:SIZE<=128 r:WIDTH<=32 %i r:WR_PORTS>0 %i; '
     'scratchpad -set abc9.script "+&scorr;&sweep;&dc2;&dch,-r;&if,-W,1200;&mfs"',
     "-nowidelut",
     "--placer static --router router2",
@@ -161,7 +162,7 @@ def _prepare_ecp5(path: Path, board: Board) -> None:
     needed = _BLOCK_KBIT * sum(cell["type"] == "DP16KD" for cell in module["cells"].values())
     if needed > board.memory_kbit:
         raise BnnbotError(
-            f"the design needs {needed} kbit in whole blocks, and {board.name} has {board.memory_kbit}"
+            f"in whole blocks it needs {needed} kbit, and {board.name} has {board.memory_kbit}"
         )
     spread_loads(module)
     path.write_text(json.dumps(netlist))

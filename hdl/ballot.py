@@ -13,15 +13,15 @@ from bnnbot.hdl.table import READ_LATENCY, Scratch, Table
 
 POLL_LATENCY = 4
 
-LONGEST_COUNT = 16
+LONGEST_COUNT = 18
 """No neuron takes more cycles than this to be counted."""
 
 
 class Ballot(wiring.Component):
     """Adds `kernel[expert, kind, distance]` to the votes for a neuron's bin, a neuron a cycle.
 
-    While no neuron is being counted, `poll` gives a bin's `votes` after `POLL_LATENCY`, and may `clear`
-    them. Their top bit says that they have overflowed.
+    While no neuron is being counted, `poll` gives a bin's `votes` after `POLL_LATENCY`, and may
+    `clear` them. Their top bit says that they have overflowed.
     """
 
     def __init__(self, key_bits: int, kernel: Region, state: State | None = None) -> None:

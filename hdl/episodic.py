@@ -38,7 +38,7 @@ class Episodic(wiring.Component):
         kernel = episodic_regions(network)["kernel"]
         banks = ram.lanes // (network.key_bytes + 1)
         self._ballots = [Ballot(8 * network.key_bytes, kernel, state) for _ in range(banks)]
-        self.poll_latency = POLL_LATENCY + 2 + (banks - 1).bit_length()
+        self.poll_latency = POLL_LATENCY + 2 + (banks > 1) + (banks - 1).bit_length()
         super().__init__(
             {
                 "window": In(vector(beat)),
@@ -62,7 +62,7 @@ class Episodic(wiring.Component):
         key, banks = self._key(m), len(self._ballots)
         bank = self.cursor[: (banks - 1).bit_length()]
         walk, bounded, recruiting = self._walk(m, self.cursor[len(bank) :])
-        (bounded,) = walk.wait(ram.latency, bounded)
+        (bounded,) = walk.wait(ram.latency - 1, bounded)
 
         expert = register(m, self.recall.p.expert, self.recall.valid)
         recruit = Cat(key, register(m, self.recruit.payload, self.recruit.valid))
@@ -78,7 +78,7 @@ class Episodic(wiring.Component):
             m.d.comb += [
                 ballot.key.eq(key),
                 ballot.expert.eq(expert),
-                ballot.neuron.valid.eq(walk.valid & in_span),
+                ballot.neuron.valid.eq(delay(m, walk.valid & in_span)),
                 ballot.neuron.payload.eq(neuron),
                 ballot.poll.valid.eq(polls.valid),
                 ballot.poll.payload.eq(poll),
@@ -92,7 +92,8 @@ class Episodic(wiring.Component):
         m.d.comb += self.kernel_scan.outgoing.eq(self._ballots[0].scan.outgoing)
 
         polls.wait(POLL_LATENCY)
-        counts = [ballot.votes for ballot in self._ballots]
+        # Banks lie far apart, so their counts take a cycle to come together.
+        counts = polls.wait(banks > 1, *(ballot.votes for ballot in self._ballots))
         flags = Pipeline(m, polls.valid).wait(len(bank), any_of(count[-1] for count in counts))
         total = add_up(polls, [count[:-1] for count in counts])
         overflow = any_of([*flags, total[VOTES.bits :].any()])

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 from amaranth import Cat, Fragment, Module, Mux, ResetSignal, Signal, signed
-from amaranth.hdl import Assert, Assume
 from amaranth.back import rtlil
+from amaranth.hdl import Assert, Assume
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In
 

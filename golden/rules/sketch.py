@@ -59,13 +59,13 @@ class Model(Learner):
         **HIDDEN_RATES,
         "explore_bits": Field(4, default=3),
         "stdp_lag": Field(2, default=2),
-        "potentiation": AMPLITUDE._replace(default=12),
-        "depression": AMPLITUDE._replace(default=2),
+        "potentiation": AMPLITUDE._replace(default=6),
+        "depression": AMPLITUDE._replace(default=1),
         "trace_decay": Field(GAIN.bits - 1, default=29),
         "hidden_learns": Field(1, default=1),
-        "hidden_slowness": Field(2, default=3),
+        "hidden_slowness": Field(3, default=4),
         "readout_learns": Field(1, default=1),
-        "readout_slowness": Field(2, default=1),
+        "readout_slowness": Field(2),
     }
 
     def __init__(self, network: Network, state: Mapping[str, ArrayLike]) -> None:

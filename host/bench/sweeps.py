@@ -30,7 +30,7 @@ class SweepCycles(NamedTuple):
 
 
 def sweep_cycles(network: Network, fabric: Fabric) -> list[SweepCycles]:
-    """Simulate a full sweep of each layer, with the lanes and the memory that it has on the chip."""
+    """Simulate a full sweep of each layer, with the lanes and memory that it has on the chip."""
     warnings.simplefilter("ignore", UnusedElaboratable)
     sweeps = []
     for engine in Learner(network, fabric).circuit().engines:
