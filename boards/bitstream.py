@@ -56,7 +56,8 @@ ICE40 = Flow(
 ECP5 = Flow(
     # Small memories go into LUTs, which leaves the block RAMs for synapses.
     "proc; memory_collect; "
-    'setattr -set ram_style "distributed" r:SIZE<=128 r:WIDTH<=32 %i r:WR_PORTS>0 %i; '
+    "select -set small r:SIZE<=128 r:WIDTH<=32 %i r:SIZE<=512 r:WIDTH<=8 %i %u; "
+    'setattr -set ram_style "distributed" @small r:WR_PORTS>0 %i; '
     'scratchpad -set abc9.script "+&scorr;&sweep;&dc2;&dch,-r;&if,-W,1200;&mfs"',
     "-nowidelut",
     "--placer static --router router2",

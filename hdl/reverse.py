@@ -20,7 +20,7 @@ def missed(m: Module, miss: Bits, width: Bits) -> Bits:
 
 
 class Reverse(wiring.Component):
-    """Turns hidden traces into factors of -1, 0 or 1, at a neuron and a draw a cycle, latency 2.
+    """Turns hidden traces into factors of -1, 0 or 1, at a neuron and a draw a cycle, latency 3.
 
     `missed` says, 2 cycles after `landing` changes, whether its reward is low enough to send.
     """
@@ -52,6 +52,7 @@ class Reverse(wiring.Component):
         feedback = Scratch(m, 1, len(bits), bits).read(address)
         m.d.comb += self.noise.ready.eq(pipe.valid)
         (chosen,) = pipe.stage(traces.p.value & less(self.noise.payload, self.chance))
+        chosen, feedback = pipe.stage(chosen, feedback)
         (factor,) = pipe.stage(gated(Mux(feedback ^ miss[-1], 1, -1), chosen))
         pipe.emit(self.factors, factor)
         return m

@@ -78,7 +78,7 @@ class Scanner(wiring.Component):
 
         for number, scan in enumerate(self.regions):
             m.d.comb += [
-                scan.selected.eq(delay(m, active & (access.region == number))),
+                scan.selected.eq(delay(m, active & register(m, access.region == number))),
                 scan.address.eq(address),
                 scan.shift.eq(shift),
                 scan.clear.eq(clear),

@@ -89,7 +89,7 @@ class Table(wiring.Component):
         scanning, shifts = delay(m, scan.selected), delay(m, scan.selected & scan.shift)
         writing = delay(m, scan.selected & (scan.shift | scan.clear)) | self.write.valid
         target = Mux(scanning, source, self.write.p.address)
-        word = Mux(scanning, gated(rotated(scan, self.data), shifts), self.write.p.word)
+        word = gated(rotated(scan, self.data), shifts) | gated(self.write.p.word, ~scanning)
         place, word, fetches = register(m, target[:low]), register(m, word), delay(m, reading)
 
         outputs = []
@@ -99,8 +99,18 @@ class Table(wiring.Component):
             bank.write(place, word, delay(m, writing & (target[low:] == number)))
             output = bank.read(source[:low], fetches)
             if self.latency > READ_LATENCY:  # Banks lie far apart, so each has its own register.
-                output = register(m, gated(output, delay(m, source[low:] == number)))
+                output = self._if_chosen(m, output, delay(m, source[low:] == number))
             outputs.append(output)
         data = register(m, any_of(outputs), delay(m, reading, self.latency - 1))
         m.d.comb += [self.data.eq(data), scan.outgoing.eq(data[:8])]
         return m
+
+    def _if_chosen(self, m: Module, output: Bits, chosen: Bits) -> Bits:
+        """A bank's output a cycle later, or 0.
+
+        Two banks share one LUT, and their bare registers can sit right beside the block RAMs. More
+        would need another level, so their registers are cleared instead.
+        """
+        if self.depth <= 2 << self._bank_bits:
+            return gated(register(m, output), delay(m, chosen))
+        return register(m, gated(output, chosen))

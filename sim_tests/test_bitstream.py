@@ -127,5 +127,5 @@ def test_flashing_without_a_programmer_is_refused_before_building(tmp_path):
 
 
 def test_boards_lists_them_all():
-    assert figures("boards")["ulx3s-85f"]["episodes"] == 32768
+    assert figures("boards")["ulx3s-85f"]["episodes"] == 24576
     assert len(figures("boards")) == len(BOARD_NAMES) >= 7

@@ -72,7 +72,7 @@ def test_one_saved_network_fills_each_board(tmp_path):
     network = replace(load_network("recall", "icebreaker"), rates={"fast_span": 64})
     save_network(tmp_path / "network.json", network)
     assert load_network(tmp_path / "network.json", "icebreaker") == network
-    assert load_network(tmp_path / "network.json", "ulx3s-85f").episodes == 32768
+    assert load_network(tmp_path / "network.json", "ulx3s-85f").episodes == 24576
 
 
 def test_set_changes_a_rate_and_names_an_unknown_one():

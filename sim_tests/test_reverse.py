@@ -19,5 +19,5 @@ async def test_reverse(io, aims, neurons):
         expected = reverse_factors(
             feedback_matrix(aims, neurons)[aimed], miss, traces, chance, noise
         )
-        assert await io.take_vector(factors) == (expected.tolist(), start + 2)
+        assert await io.take_vector(factors) == (expected.tolist(), start + 3)
         assert io["missed"] == (bump(miss, width) < NEAR_MISS)

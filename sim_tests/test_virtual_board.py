@@ -45,7 +45,7 @@ def test_cycle_counts_meet_the_speed_targets():
     counts = tick_cycles(rstdp, board, ticks=9)
     assert counts.aim <= 300
     assert counts.bytes_a_tick <= 32
-    assert 4096 < tick_cycles(recall, board, ticks=9).worst_tick <= 10_000
+    assert 3072 < tick_cycles(recall, board, ticks=9).worst_tick <= 10_000
     assert all(sweep.synapses >= 100 * sweep.cycles for sweep in sweep_cycles(rstdp, board.fabric))
 
 

@@ -12,6 +12,6 @@ BOARD = Board(
     memory_kbit=208 * 18,
     bandwidth=208 * 36,
     fabric=Fabric(word_bits=720, graded_lanes=128, banks=8),
-    episodes=32768,
+    episodes=24576,  # 32,768 fit, but then some block RAMs lie too far off to meet timing.
     key_bytes=8,
 )
