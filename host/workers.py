@@ -49,7 +49,8 @@ def _obey(leash: Connection) -> None:
 def _cluster(scheduler: str) -> Iterator[Executor]:
     from distributed import Client, KilledWorker  # Takes a second, which local runs need not pay.
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Its failures are named below.
+    for name in ("distributed", "distributed.client"):  # Their failures are named below.
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     with ExitStack() as stack:
         try:
             client = stack.enter_context(Client(scheduler, timeout=CONNECT_S))  # type: ignore[no-untyped-call]
