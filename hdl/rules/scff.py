@@ -72,11 +72,11 @@ class Judge:
 class Rule(Circuit):
     """Three layers that are Hebbian on positive pairs and anti-Hebbian on negative ones."""
 
-    LANES: ClassVar[Mapping[str, int]] = {"hidden": 48, "hidden2": 16, "hidden3": 8, "readout": 4}
+    LANES: ClassVar[Mapping[str, int]] = {"hidden": 72, "hidden2": 16, "hidden3": 8, "readout": 4}
 
     def build(self) -> None:
         first, *deep = layers(self.network)
-        engines = [self.window_layer(first, 8), *map(self.layer, deep)]
+        engines = [self.window_layer(first), *map(self.layer, deep)]
         self.readout = Readout(self)
         pairs = pairwise([*engines, self.readout.synapses])
         self.layers = [Judge(self, synapses, above) for synapses, above in pairs]

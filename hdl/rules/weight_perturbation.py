@@ -16,7 +16,7 @@ from bnnbot.hdl.pipeline import Bits, register
 class Rule(Circuit):
     """A trial flips the active weights of a few aim neurons that are within `trial_depth` of 0."""
 
-    LANES: ClassVar[Mapping[str, int]] = {"hidden": 24, "readout": 4}
+    LANES: ClassVar[Mapping[str, int]] = {"hidden": 36, "readout": 4}
 
     def build(self) -> None:
         self.hidden = Hidden(self, hidden_layer(self.network))
