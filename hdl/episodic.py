@@ -27,10 +27,12 @@ from bnnbot.hdl.scan import SCAN
 class Episodic(wiring.Component):
     """The ring, in `ram` with a neuron for each bank in a word, and a `Ballot` for each bank.
 
-    The key is the start of the last vector on `window`, whose beats are `beat` bits. Each job ends
-    with `done`. `clear` zeroes the votes, in 64 cycles. `recall` counts the `span` neurons before
-    `cursor`, a word a cycle, wrapping only if the ring is `full`. `recruit` rewrites the neuron at
-    `cursor`. Between jobs, `poll` gives a bin's `votes` after `poll_latency` cycles.
+    The key is the start of the last vector on `window`, whose beats are `beat` bits. It takes a
+    cycle more to reach each further bank. Each job ends with `done`. `clear` zeroes the votes, in
+    64 cycles. `recall` counts the `span` neurons before `cursor`, a word a cycle, wrapping only if
+    the ring is `full`. `recruit` rewrites the neuron at `cursor`.
+
+    Between jobs, `poll` gives a bin's `votes` after `poll_latency` cycles.
     """
 
     def __init__(self, network: Network, beat: int, ram: Ram, state: State | None = None) -> None:
@@ -65,12 +67,15 @@ class Episodic(wiring.Component):
         (bounded,) = walk.wait(ram.latency - 1, bounded)
 
         expert = register(m, self.recall.p.expert, self.recall.valid)
-        recruit = Cat(key, register(m, self.recruit.payload, self.recruit.valid))
+        outputs = register(m, self.recruit.payload, self.recruit.valid)
         clearing, cleared = count_out(m, self.clear.valid, 1 << BIN_BITS)
         polls = Pipeline(m, self.poll.valid | clearing.valid)
         (poll,) = polls.stage(Cat(Mux(clearing.valid, cleared, self.poll.p.bin), clearing.valid))
         for number, ballot in enumerate(self._ballots):
             m.submodules[f"ballot{number}"] = ballot
+            if number:  # Banks lie far apart, so the key is handed from each to the next.
+                key = register(m, key)
+            recruit = Cat(key, outputs)
             neuron = ram.data.word_select(number, len(recruit))
             # The cursor cuts through the first word, and through the last of a whole span.
             newer = register(m, number < bank)

@@ -85,3 +85,4 @@ class Rule(rstdp.Rule):
         traces = self.frames.traces
         replay = start(self.frames.replay, tag=self.tag)
         self.step(replay, Route(traces, self.episodic.window), until=ended(traces), when=when)
+        self.pause(self.fabric.banks - 1)

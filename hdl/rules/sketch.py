@@ -1,5 +1,8 @@
 """The report's Rank 1 as drawn: a decaying trace in every synapse, and one broadcast reward."""
 
+from collections.abc import Mapping
+from typing import ClassVar
+
 from bnnbot.golden.rules.sketch import GAIN_SHIFT, layers
 from bnnbot.golden.synapses import GAIN
 from bnnbot.hdl.baseline import advantage
@@ -15,6 +18,8 @@ from bnnbot.hdl.winner import Jitter, OneHot, Winner
 
 class Rule(Circuit):
     """Two binary layers, in which every synapse does `e = decay * e + STDP` and `w += e * r`."""
+
+    LANES: ClassVar[Mapping[str, int]] = {"hidden": 18, "readout": 8}
 
     def build(self) -> None:
         hidden, readout = layers(self.network)
