@@ -1,6 +1,7 @@
 """What rules with one scalar reward share: perturb the aim neurons, latch how, then reward it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -11,7 +12,7 @@ from bnnbot.golden.hidden import HIDDEN_RATES
 from bnnbot.golden.history import History
 from bnnbot.golden.learner import Learner
 from bnnbot.golden.network import Network
-from bnnbot.golden.readout import readout_at_power_on
+from bnnbot.golden.readout import readout_at_power_on, readout_layer
 from bnnbot.golden.reward import REWARD_BITS
 from bnnbot.golden.state import Array, Field, Region, State
 from bnnbot.golden.synapses import Layer, Synapses
@@ -33,14 +34,7 @@ def bandit_rates(slowness: int) -> dict[str, Field]:
 
 def bandit_layer(network: Network) -> Layer:
     """The synapses from the last hidden layer to the aim neurons."""
-    return Layer(
-        "readout",
-        network.hidden[-1],
-        network.aims,
-        network.readout_bits,
-        graded=not network.binary_readout,
-        factor_bits=REWARD_BITS + 1,
-    )
+    return replace(readout_layer(network), factor_bits=REWARD_BITS + 1)
 
 
 class Bandit(Learner):

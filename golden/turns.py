@@ -20,4 +20,5 @@ def turn_is_due(learner: Learner) -> bool:
 def in_turn(learner: Learner, neurons: int, slowness: int) -> Array:
     """1 for each neuron whose turn it is."""
     turn: int = learner.registers.clock >> TURN_BITS
-    return ((np.arange(neurons) ^ turn) % (1 << slowness) == 0).astype(np.int32)
+    chosen: Array = (np.arange(neurons) ^ turn) % (1 << slowness) == 0
+    return chosen.astype(np.int32)

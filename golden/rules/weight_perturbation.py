@@ -8,22 +8,18 @@ lands. A flip is kept once such verdicts have carried its counter across zero.
 from collections.abc import Mapping
 from typing import ClassVar
 
-from numpy.typing import ArrayLike
-
-from bnnbot.golden import wiring
-from bnnbot.golden.bandit import Bandit, bandit_rates
-from bnnbot.golden.hidden import Hidden, hidden_regions
+from bnnbot.golden.bandit import bandit_rates
 from bnnbot.golden.network import Network
-from bnnbot.golden.rules.rstdp import hidden_layer
-from bnnbot.golden.state import Field, Region, State
-from bnnbot.golden.tick import Landing, Tick
+from bnnbot.golden.rules import noise
+from bnnbot.golden.state import Field, State
+from bnnbot.golden.tick import Tick
 from bnnbot.golden.winner import winner
 
 DOUBT = 8
 """How far below zero the counters start, which is near enough for a trial to flip them."""
 
 
-class Model(Bandit):
+class Model(noise.Model):
     """A trial flips the active weights of a few aim neurons that are within `trial_depth` of 0."""
 
     RATES: ClassVar[Mapping[str, Field]] = {
@@ -31,21 +27,12 @@ class Model(Bandit):
         "trial_depth": Field(8, default=128),
     }
 
-    def __init__(self, network: Network, state: Mapping[str, ArrayLike]) -> None:
-        super().__init__(network, state)
-        self.hidden = Hidden(self, hidden_layer(network))
-
-    @classmethod
-    def regions(cls, network: Network) -> dict[str, Region]:
-        """The window, the readout and the hidden layer."""
-        return super().regions(network) | hidden_regions(network, hidden_layer(network))
-
     @classmethod
     def power_on(cls, network: Network, seed: int) -> State:
         """A random hidden layer, and a readout that aims head-on but doubts it."""
         state = super().power_on(network, seed)
         state["readout"] *= DOUBT
-        return state | wiring.first_layer(network, hidden_layer(network), seed)
+        return state
 
     def aim(self, tick: Tick) -> int:
         """Aim with the flips in place. The trial stands only if one of its neurons wins."""
@@ -61,7 +48,3 @@ class Model(Bandit):
         aim = winner(self.scores)
         tried *= tried[aim]
         return aim
-
-    def learn(self, landing: Landing) -> None:
-        """Pass the verdict on the wave's trial."""
-        self.reinforce(landing, self.hidden.spikes)

@@ -26,7 +26,7 @@ class Phase:
 
     def __init__(self, circuit: Circuit, name: str) -> None:
         self.aims = Store(circuit, f"{name}_aims", (circuit.network.aims, Field(1)))
-        self.spikes = Store(circuit, f"{name}_spikes", (*circuit.network.hidden, Field(1)))
+        self.spikes = Store(circuit, f"{name}_spikes", (circuit.network.hidden[0], Field(1)))
 
 
 class Rule(Circuit):
@@ -127,4 +127,4 @@ class Rule(Circuit):
         strongest = flow.value.shift_right(feedback_shift(self.network))
         (halves,) = flow.stage(strongest >> self.registers.feedback_weakness)
         drive, feedback = self.drive.read(flow, (halves + 1).shift_right(1))
-        return flow, flow.stream(saturate(*flow.stage(drive + feedback), level))
+        return flow, flow.stream(saturate(flow.stage(drive + feedback)[0], level))

@@ -43,7 +43,7 @@ class Rule(Circuit):
         due = turn_is_due(self, reg.lateral_learns)
         self.load(self.lateral, self.decorrelated, when=due)
         flow = Flow.replay(self, self.decorrelated)
-        chosen, spike = in_turn(flow, *self.network.hidden, reg.lateral_slowness)
+        chosen, spike = in_turn(flow, self.network.hidden[0], reg.lateral_slowness)
         flow.send(gated(Mux(spike, TOGETHER, APART), chosen), self.lateral.post)
         flow.run(when=due)
         self.sweep(self.lateral, Sweep.LEARN, when=due)
@@ -53,7 +53,7 @@ class Rule(Circuit):
 
     def _decorrelate(self) -> None:
         """Add the steps that fire the hidden layer, and load the readout with what survives."""
-        raw = Store(self, "raw", (*self.network.hidden, Field(1)))
+        raw = Store(self, "raw", (self.network.hidden[0], Field(1)))
         flow = Flow(self, self.hidden.neurons.spikes)
         raw.write(flow, flow.value)
         self.hidden.fire(self.lateral, *flow.actions)

@@ -26,7 +26,7 @@ class Latents:
         self._circuit, layer = circuit, up.layer
         self._inputs = below.neurons.spikes if below else circuit.frames
         self.synapses = Tied(circuit, up)
-        self.neurons = Neurons(circuit, levels(layer))
+        self.neurons: Neurons = Neurons(circuit, levels(layer))
         self._latents = Store(circuit, f"{layer.name}_latents")
         self._prediction = Store(circuit, f"{layer.name}_prediction", (layer.inputs, Field(1)))
 
@@ -66,7 +66,7 @@ class Latents:
 
     def _keep(self, flow: Flow, latent: Bits) -> Bits:
         """Take `flow` through the stages that saturate and store `latent`, and stream it."""
-        latents = flow.stream(saturate(*flow.stage(latent), LEVEL))
+        latents = flow.stream(saturate(flow.stage(latent)[0], LEVEL))
         self._latents.write(flow, latents.p.value)
         return latents
 

@@ -29,7 +29,7 @@ class Judge:
         spikes = self.neurons.neurons.spikes
 
         flow = Flow.sums(circuit, synapses)
-        level = saturate(*flow.stage(REST + flow.value), LEVEL) if layer.graded else flow.value
+        level = saturate(flow.stage(REST + flow.value)[0], LEVEL) if layer.graded else flow.value
         self._levels = flow.stream(level)
         self._actions = *flow.actions, Route(spikes, above.pre)
 

@@ -1,26 +1,15 @@
 """Weight perturbation on a binary output layer: flip, aim, revert, and keep what reward repays."""
 
-from collections.abc import Mapping
-from typing import ClassVar
-
 from amaranth import Signal
 
-from bnnbot.golden.rules.rstdp import hidden_layer
-from bnnbot.hdl.bandit import NEAR_LATENCY, Bandit, near
-from bnnbot.hdl.circuit import Circuit
+from bnnbot.hdl.bandit import NEAR_LATENCY, near
 from bnnbot.hdl.flow import Flow
-from bnnbot.hdl.hidden import Hidden
 from bnnbot.hdl.pipeline import Bits, register
+from bnnbot.hdl.rules import noise
 
 
-class Rule(Circuit):
+class Rule(noise.Rule):
     """A trial flips the active weights of a few aim neurons that are within `trial_depth` of 0."""
-
-    LANES: ClassVar[Mapping[str, int]] = {"hidden": 36, "readout": 4}
-
-    def build(self) -> None:
-        self.hidden = Hidden(self, hidden_layer(self.network))
-        self.readout = Bandit(self)
 
     def aim(self) -> Bits:
         m, reg, readout = self.m, self.registers, self.readout
@@ -46,6 +35,3 @@ class Rule(Circuit):
         self.readout.push(register(self.m, -self.registers.trial_depth))
         with self.m.If(self.marking.run().begins):
             self.m.d.sync += self.stands.eq(self.won)
-
-    def learn(self) -> None:
-        self.readout.reinforce(self.hidden.spikes)
