@@ -20,7 +20,9 @@ from bnnbot.host.networks import load_network
 from bnnbot.host.trials import Trial, read_opening, run_trial
 
 TICKS = 400
-SHORT = f"--ticks={TICKS}", "--generations=3", "--population=3"
+BLIND = "--set=code=" + json.dumps([["distance", 9999]] * 69)
+"""A start whose frame never changes, so that even a short run finds something better."""
+SHORT = BLIND, f"--ticks={TICKS}", "--generations=3", "--population=3"
 
 
 def opening(opponent):
