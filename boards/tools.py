@@ -1,11 +1,12 @@
 """Finding and running the programs that turn gateware into bitstreams and simulators."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sysconfig
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,10 +27,16 @@ def find_tool(name: str) -> str:
     raise BnnbotError(f"{name} was not found: {_ADVICE.get(name, 'install it')}")
 
 
-def run_tool(command: Sequence[str], folder: Path, env: Mapping[str, str] | None = None) -> str:
+def run_tool(
+    command: Sequence[str],
+    folder: Path,
+    env: Mapping[str, str] | None = None,
+    watch: Callable[[str], None] | None = None,
+) -> str:
     """Run a program in `folder` and return what it printed. None of its children outlives this.
 
     YoWASP's tools cannot see every folder by its absolute path, so give them relative ones.
+    `watch` sees each line as it comes, and may raise to stop the program.
     """
     with subprocess.Popen(
         [find_tool(command[0]), *command[1:]],
@@ -42,13 +49,18 @@ def run_tool(command: Sequence[str], folder: Path, env: Mapping[str, str] | None
         errors="replace",
         process_group=0,
     ) as process:
+        lines = []
         try:
-            output, _ = process.communicate()
+            for line in process.stdout or ():
+                lines.append(line)
+                if watch:
+                    watch(line)
+            process.wait()
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
     if process.returncode:
-        lines = output.splitlines() or [f"exit status {process.returncode}"]
-        cause = next((line for line in lines if "error" in line.lower()), lines[-1])
+        errors = [line for line in lines if re.search(r"ERROR|%Error|error:", line)]
+        cause = [*errors, *lines[-1:], f"exit status {process.returncode}"][0]
         raise BnnbotError(f"{command[command[0] == 'sh']} failed: {cause.strip()}")
-    return output
+    return "".join(lines)

@@ -130,7 +130,8 @@ class Circuit(ABC):
     def window_layer(self, layer: Layer, *beats: int) -> Synapses:
         """Add the engine that the window feeds, and the window, which moves one of `beats`."""
         # Eighths of a frame spare the window's addresses a multiplier.
-        narrow = self.network.frame_bytes if layer.name in self.LANES else 8
+        capped = 0 < self.LANES.get(layer.name, 0) <= self.network.frame_columns
+        narrow = self.network.frame_bytes if capped else 8
         engine = self.layer(layer, *(beats or (self.network.frame_columns, narrow)))
         frames = History(self.regions["frames"], engine.beat, self.network.frames, self.state)
         self.frames = self.hold("frames", frames)

@@ -12,7 +12,7 @@ import pytest
 from battle_tools import figures, refusal
 from small import small
 
-from bnnbot.boards import bitstream, fanout
+from bnnbot.boards import bitstream, fanout, toolchain
 from bnnbot.boards.bitstream import Build, check_limits, read_limits
 from bnnbot.boards.catalog import BOARD_NAMES, find_board
 from bnnbot.boards.tools import run_tool
@@ -98,17 +98,17 @@ def test_icebreaker_builds_flashes_and_equals_the_model_gate_by_gate(tmp_path):
 
 
 def test_a_small_ecp5_netlist_with_its_loads_spread_equals_the_model(tmp_path, monkeypatch):
-    flow = bitstream.ECP5._replace(synthesis=f"{bitstream.ECP5.synthesis} -nobram")
-    monkeypatch.setattr(bitstream, "ECP5", flow)  # Yosys has no model of the block RAM.
+    flow = toolchain.ECP5._replace(synthesis=f"{toolchain.ECP5.synthesis} -nobram")
+    monkeypatch.setattr(toolchain, "ECP5", flow)  # Yosys has no model of the block RAM.
     monkeypatch.setattr(fanout, "NEIGHBOURHOOD", 300)
     network, board = small("recall"), find_board("ulx3s-12f")
-    bitstream.synthesize(network, board, tmp_path)
+    toolchain.Toolchain(network, board, tmp_path).synthesize()
     assert (tmp_path / "bnnbot.json").read_text().count("_copy") > 20
     assert_equals_model(network, gate_level_board(tmp_path, board, "ecp5", "clk25"), 60, None)
 
 
 def test_a_build_that_fails_timing_leaves_no_bitstream(tmp_path, monkeypatch):
-    monkeypatch.setattr(bitstream, "ICE40", bitstream.ICE40._replace(seeds=[1]))
+    monkeypatch.setattr(toolchain, "ICE40", toolchain.ICE40._replace(seeds=[1]))
     hasty = replace(find_board("icebreaker"), clock_mhz=120)
     with pytest.raises(BnnbotError, match="timing fails"):
         bitstream.build(small(tags=8, hidden=(8,), aims=4), hasty, tmp_path)

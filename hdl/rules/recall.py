@@ -1,5 +1,8 @@
 """R-STDP plus the episodic layer, whose slow and fast experts compete for the aim by reward."""
 
+from collections.abc import Mapping
+from typing import ClassVar
+
 from amaranth import Cat, Mux
 from amaranth.lib import wiring
 
@@ -17,6 +20,9 @@ from bnnbot.hdl.winner import Winner
 
 class Rule(rstdp.Rule):
     """The R-STDP network, and beside it a ring of remembered waves."""
+
+    # The ring takes most of a tick, so wider layers would only take its room.
+    LANES: ClassVar[Mapping[str, int]] = {"hidden": 144, "readout": 32}
 
     def build(self) -> None:
         super().build()
