@@ -73,11 +73,6 @@ class Flow(Pipeline):
         until = self.done() if until is None else until
         return self.circuit.step(*self.actions, *also, until=until, when=when)
 
-    def load(self, engine: Synapses, value: ValueLike, when: Bits = 1) -> Step:
-        """Add a step that runs the flow, and makes `value` an engine's inputs."""
-        self.send(value, engine.pre)
-        return self.run(until=engine.loaded, when=when)
-
     def choose(self, score: ValueLike) -> Bits:
         """Add a step that runs the flow, and return the aim neuron with the highest `score`."""
         shape, aims = Value.cast(score).shape(), self.circuit.network.aims

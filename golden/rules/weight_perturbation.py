@@ -36,11 +36,8 @@ class Model(noise.Model):
 
     def aim(self, tick: Tick) -> int:
         """Aim with the flips in place. The trial stands only if one of its neurons wins."""
-        depth, spikes, tried = (
-            self.registers.trial_depth,
-            self.hidden.fire(),
-            self.perturbed[self.tag()],
-        )
+        depth, spikes = self.registers.trial_depth, self.hidden.fire()
+        tried = self.perturbed[self.tag()]
         tried[:] = self.near[self.draw(1).item() % len(self.near)]
         self.push(depth, spikes)
         self.scores = self.readout.sums(spikes)
