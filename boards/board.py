@@ -24,7 +24,7 @@ class Board:
     """Bits that all of its memories together can give on each cycle."""
     fabric: Fabric
     episodes: int
-    """As many episodic neurons as fill the memory that the default network leaves."""
+    """Episodic neurons, in the memory that the default network's layers leave."""
     key_bytes: int
 
     @property

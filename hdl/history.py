@@ -6,7 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from bnnbot.golden.network import LONGEST_STDP_WINDOW
 from bnnbot.golden.state import Region, State
-from bnnbot.hdl.pipeline import Pipeline, gated, job, vector
+from bnnbot.hdl.pipeline import Bits, Pipeline, gated, job, vector
 from bnnbot.hdl.scan import SCAN
 from bnnbot.hdl.table import READ_LATENCY, Table
 
@@ -66,7 +66,7 @@ class History(wiring.Component):
         row, column = Signal.like(tag), Signal.like(beat)
         m.d.sync += [row.eq(tag + back), column.eq(beat)]
         (whole,), (word,) = reads.stage(beat_ends), writes.stage(self.spikes.p.value)
-        address = row * self._beats + column
+        address = _times(row, self._beats) + column
         m.d.comb += [
             table.read.valid.eq(reads.valid),
             table.read.p.address.eq(address),
@@ -81,3 +81,10 @@ class History(wiring.Component):
         reads.valid &= whole
         reads.emit(self.traces, trace)
         return m
+
+
+def _times(value: Bits, factor: int) -> Bits:
+    """`value * factor`. Unless that is a shift, synthesis would use a slow DSP block, so add."""
+    if factor.bit_count() == 1:
+        return value * factor
+    return sum(value << place for place in range(factor.bit_length()) if factor >> place & 1)
