@@ -11,6 +11,6 @@ BOARD = replace(
     platform="ulx3s:ULX3S_12F_Platform",
     memory_kbit=32 * 18,
     bandwidth=32 * 36,
-    fabric=Fabric(word_bits=144, graded_lanes=16, banks=1),
+    fabric=Fabric(word_bits=64, graded_lanes=8, banks=1),
     episodes=1536,
 )

@@ -11,6 +11,6 @@ BOARD = replace(
     platform="ulx3s:ULX3S_25F_Platform",
     memory_kbit=56 * 18,
     bandwidth=56 * 36,
-    fabric=Fabric(word_bits=144, graded_lanes=16, banks=2),
+    fabric=Fabric(word_bits=64, graded_lanes=8, banks=2),
     episodes=7168,
 )

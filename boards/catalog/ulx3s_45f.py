@@ -11,6 +11,6 @@ BOARD = replace(
     platform="ulx3s:ULX3S_45F_Platform",
     memory_kbit=108 * 18,
     bandwidth=108 * 36,
-    fabric=Fabric(word_bits=144, graded_lanes=16, banks=4),
+    fabric=Fabric(word_bits=64, graded_lanes=8, banks=4),
     episodes=18432,
 )
