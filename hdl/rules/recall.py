@@ -1,8 +1,5 @@
 """R-STDP plus the episodic layer, whose slow and fast experts compete for the aim by reward."""
 
-from collections.abc import Mapping
-from typing import ClassVar
-
 from amaranth import Cat, Mux
 from amaranth.lib import wiring
 
@@ -20,9 +17,6 @@ from bnnbot.hdl.winner import Winner
 
 class Rule(rstdp.Rule):
     """The R-STDP network, and beside it a ring of remembered waves."""
-
-    # The ring takes most of a tick, so wider layers would only take its room.
-    LANES: ClassVar[Mapping[str, int]] = {"hidden": 144, "readout": 32}
 
     def build(self) -> None:
         super().build()
