@@ -4,7 +4,7 @@
     async def test_something(io, width): ...
 
 pytest sees one test for each dict. Each turns `make_design(**parameters)` into Verilog, and starts
-a simulator in which `run` below finds the coroutine again. Set WAVES=1 to keep waveforms.
+a simulator in which `run` below finds the coroutine again.
 """
 
 import os

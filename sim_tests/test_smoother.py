@@ -1,4 +1,3 @@
-import numpy as np
 from amaranth import signed
 from bench import bench
 
