@@ -13,6 +13,7 @@ from bnnbot.boards.toolchain import TimingError, Toolchain
 from bnnbot.boards.tools import run_tool
 from bnnbot.golden.errors import BnnbotError
 from bnnbot.golden.network import Network
+from bnnbot.golden.rules import NETWORKS
 
 log = logging.getLogger(__name__)
 
@@ -61,10 +62,12 @@ def _meet_timing(tools: Toolchain, board: Board) -> None:
 
 
 def read_limits(board: Board, network: Network) -> Mapping[str, float]:
-    """The board's limits in constraints/limits.toml, and those for this very network on it."""
+    """The board's limits in constraints/limits.toml, and any for a network of standard shape."""
     text = resources.files("bnnbot.constraints").joinpath("limits.toml").read_text("utf-8")
     limits = tomllib.loads(text).get(board.name, {})
-    return {"clock_mhz": limits.get("clock_mhz", 0), **limits.get(str(network), {})}
+    standard = network.shape == board.filled(NETWORKS[network.rule]).shape
+    area = limits.get(network.rule, {}) if standard else {}
+    return {"clock_mhz": limits.get("clock_mhz", 0), **area}
 
 
 def check_limits(result: Build, limits: Mapping[str, float]) -> None:

@@ -19,7 +19,7 @@ from bnnbot.golden.network import Network
 
 NAME = "bnnbot"
 
-HOPELESS_SHARE = 0.9
+HOPELESS_SHARE = 0.8
 """A placement whose estimated speed is below this share of the clock is not worth routing."""
 
 MOST_PASSES = 150

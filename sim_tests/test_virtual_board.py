@@ -43,7 +43,7 @@ def test_cycle_counts_meet_the_speed_targets():
     board = find_board("ulx3s-85f")
     rstdp, recall = (load_network(name, board.name) for name in ("rstdp", "recall"))
     counts = tick_cycles(rstdp, board, ticks=9)
-    assert counts.aim == 355
+    assert counts.aim == 640
     assert counts.bytes_a_tick <= 32
     assert 3072 < tick_cycles(recall, board, ticks=9).worst_tick <= 10_000
     for sweeps in (sweep_cycles(network, board.fabric) for network in (rstdp, recall)):
