@@ -142,7 +142,7 @@ class Synapses(wiring.Component):
     def _present(self, last: Bits) -> Bits:
         """The lanes that hold a synapse: all but the spare ones in a row's last word."""
         every, spare = Const(-1, self.lanes), -self.layer.inputs % self.lanes
-        return Mux(last, every >> spare, every) if spare else every
+        return Mux(last, (1 << self.lanes - spare) - 1, every) if spare else every
 
     def _survey(
         self, m: Module, walker: Walker, fetch: Pipeline, mask: Bits, start: Bits, finished: Bits

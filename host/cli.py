@@ -45,7 +45,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     args = parse(sys.argv[1:] if argv is None else argv)
     logging.basicConfig(format="bnnbot: %(message)s")
     # Unwind on `kill` as on Ctrl-C, so that brains are saved and child processes ended.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     try:
         args.run(args)
     except (BnnbotError, OSError) as error:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import select
 import threading
 import time
 import tty
@@ -149,11 +150,13 @@ def terminal(answer):
     """A pseudo-terminal with a function behind it."""
     near, far = os.openpty()
     tty.setraw(far)
+    os.set_blocking(near, False)
 
     def serve():
         with suppress(OSError):
-            while True:
-                os.write(near, answer(os.read(near, 4096)))
+            while select.select([near], [], []):
+                with suppress(BlockingIOError):  # Like a UART, it loses what nobody reads.
+                    os.write(near, answer(os.read(near, 4096)))
 
     server = threading.Thread(target=serve)
     server.start()

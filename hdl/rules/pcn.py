@@ -75,8 +75,8 @@ class Rule(Circuit):
     """Two layers of latents that learn by `w += spike * (input - prediction)`, and a readout."""
 
     LANES: ClassVar[Mapping[str, int]] = {
-        "hidden": 16,
-        "hidden_down": 16,
+        "hidden": 32,  # At 16, the last bank is a size that needs a slow multiplexer.
+        "hidden_down": 32,
         "hidden2": 16,
         "hidden2_down": 16,
         "readout": 4,
