@@ -17,7 +17,7 @@ from bnnbot.golden.wire import END
 
 log = logging.getLogger(__name__)
 
-SHORT_BIT = 4
+SHORT_BIT = 2
 """Cycles in a bit on the fastest UART that the gateware can run. Idle cycles only cost time."""
 
 _GLUE = Path(__file__).with_suffix(".cpp")
@@ -108,7 +108,8 @@ def compiled_board(network: Network, board: Board, *, waveforms: bool = False) -
         log.warning("compiling the virtual %s for %s; this happens once", board.name, network)
         # Verilator's makefiles refuse a folder with a space in its name, as a cache's may have.
         with TemporaryDirectory() as scratch, TemporaryDirectory(dir=cache) as beside:
-            (Path(scratch) / "chip.v").write_text(to_verilog(Chip(network, board.fabric)))
+            verilog = to_verilog(Chip(network, board.fabric), flat=not waveforms)
+            (Path(scratch) / "chip.v").write_text(verilog)
             built = compile_verilog(Path(scratch), ["chip.v"], *["--trace"] * waveforms)
             draft = Path(beside) / library.name
             draft.write_bytes(built.read_bytes())

@@ -36,6 +36,7 @@ def readout_layer(network: Network) -> Layer:
         network.readout_bits,
         graded=not network.binary_readout,
         factor_bits=reward.factor_bits(network.readout_bits),
+        by_input=not network.binary_readout,
     )
 
 

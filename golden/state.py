@@ -38,10 +38,12 @@ class Region:
 
     A chip holds `lanes` elements in a word: from the lowest bit, the first field of each, then the
     second of each, and so on. Each row starts a new word, and words are padded to whole bytes.
+    A `transposed` memory has a row for each column of its arrays.
     """
 
     shape: tuple[int, ...]
     fields: Mapping[str, Field]
+    transposed: bool = False
 
     @property
     def bits(self) -> int:
@@ -51,12 +53,12 @@ class Region:
     @property
     def rows(self) -> int:
         """Runs of elements, each of which starts a word."""
-        return prod(self.shape[:-1])
+        return prod(self.shape) // self.columns
 
     @property
     def columns(self) -> int:
         """Elements in a row."""
-        return prod(self.shape[-1:])
+        return prod(self.shape[:1] if self.transposed else self.shape[-1:])
 
     @property
     def size(self) -> int:
@@ -80,7 +82,7 @@ class Region:
         parts = []
         for name, field in self.fields.items():
             values = np.zeros((self.rows, self.row_words(lanes) * lanes), "<i4")
-            values[:, : self.columns] = state[name].reshape(self.rows, -1)
+            values[:, : self.columns] = self._as_stored(state[name]).reshape(self.rows, -1)
             octets = values.view(np.uint8).reshape(-1, 4)
             bits = np.unpackbits(octets, axis=1, count=field.bits, bitorder="little")
             parts.append(bits.reshape(-1, lanes * field.bits))
@@ -95,8 +97,11 @@ class Region:
             places = 1 << np.arange(field.bits, dtype=np.int32)
             places[-1] = field.least or places[-1]
             values = (bits.reshape(-1, field.bits) @ places).reshape(self.rows, -1)
-            state[name] = values[:, : self.columns].reshape(self.shape).copy()
+            state[name] = self._as_stored(values[:, : self.columns]).reshape(self.shape).copy()
         return state
+
+    def _as_stored(self, array: Array) -> Array:
+        return array.T if self.transposed else array
 
 
 def checked(regions: Iterable[Region], values: Mapping[str, ArrayLike]) -> State:

@@ -30,20 +30,24 @@ class Layer:
     """Width of an eligibility trace in each synapse, if it has one."""
     factor_bits: int = 2
     """Width of the signed postsynaptic factors that drive updates."""
+    by_input: bool = False
+    """Whether a chip stores it with a row for each input, so that only spikes take time."""
 
     def __post_init__(self) -> None:
         if self.graded and self.bipolar:
             raise ValueError("a graded layer takes spikes, so it cannot be bipolar")
+        if self.by_input and (not self.graded or self.masked or self.trace_bits):
+            raise ValueError("a layer that is stored by input is graded, with no mask or traces")
 
     @property
     def region(self) -> Region:
-        """Its memory, with a row for each neuron."""
+        """Its memory, whose arrays have a row for each neuron."""
         fields = {self.name: Field(self.counter_bits, signed=True)}
         if self.masked:
             fields[f"{self.name}_mask"] = Field(1)
         if self.trace_bits:
             fields[f"{self.name}_trace"] = Field(self.trace_bits, signed=True)
-        return Region((self.neurons, self.inputs), fields)
+        return Region((self.neurons, self.inputs), fields, transposed=self.by_input)
 
     @property
     def sum(self) -> Field:

@@ -14,7 +14,7 @@ from bnnbot.golden.errors import BnnbotError
 from bnnbot.golden.network import Network
 from bnnbot.golden.tick import MOST_LANDINGS, Landing, Tick
 
-VERSION = 1
+VERSION = 2
 
 END = 0xB5
 """Ends every packet, and occurs nowhere else."""

@@ -129,10 +129,7 @@ class Circuit(ABC):
 
     def window_layer(self, layer: Layer, *beats: int) -> Synapses:
         """Add the engine that the window feeds, and the window, which moves one of `beats`."""
-        # Eighths of a frame spare the window's addresses an adder.
-        capped = 0 < self.LANES.get(layer.name, 0) <= self.network.frame_columns
-        narrow = self.network.frame_bytes if capped else 8
-        engine = self.layer(layer, *(beats or (self.network.frame_columns, narrow)))
+        engine = self.layer(layer, *(beats or (self.network.frame_columns, 8)))
         frames = History(self.regions["frames"], engine.beat, self.network.frames, self.state)
         self.frames = self.hold("frames", frames)
         return engine

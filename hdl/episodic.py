@@ -30,7 +30,7 @@ class Episodic(wiring.Component):
     The key is the start of the last vector on `window`, whose beats are `beat` bits. It takes a
     cycle more to reach each further bank. Each job ends with `done`. `clear` zeroes the votes, in
     64 cycles. `recall` counts the `span` neurons before `cursor`, a word a cycle, wrapping only if
-    the ring is `full`. `recruit` rewrites the neuron at `cursor`.
+    the ring is `full`, and is `recalling` meanwhile. `recruit` rewrites the neuron at `cursor`.
 
     Between jobs, `poll` gives a bin's `votes` after `poll_latency` cycles.
     """
@@ -50,6 +50,7 @@ class Episodic(wiring.Component):
                 "recall": In(job(expert=1, span=16)),
                 "recruit": In(job(bin=BIN_BITS, kind=range(len(Kind)))),
                 "done": Out(1),
+                "recalling": Out(1),
                 "poll": In(job(bin=BIN_BITS)),
                 "votes": Out(VOTES.bits),
                 "scan": In(SCAN),
@@ -106,6 +107,7 @@ class Episodic(wiring.Component):
 
         ends = walk.last | recruiting | clearing.last
         m.d.comb += self.done.eq(delay(m, ends, LONGEST_COUNT))
+        m.d.sync += self.recalling.eq(self.recall.valid | self.recalling & ~self.done)
         return m
 
     def _key(self, m: Module) -> Bits:

@@ -23,6 +23,6 @@ class Fabric:
         """The most lanes for `layer`, and the first of `beats` that fits and so divides them."""
         bits = layer.region.bits
         most = self.graded_lanes if layer.graded else self.word_bits // bits
-        most = min(most, layer.inputs, 8 * LONGEST_WRITE // bits)
+        most = min(most, layer.region.columns, 8 * LONGEST_WRITE // bits)
         beat = next((beat for beat in beats if beat <= most), beats[-1])
         return max(most - most % beat, beat), beat

@@ -84,7 +84,5 @@ class History(wiring.Component):
 
 
 def _times(value: Bits, factor: int) -> Bits:
-    """`value * factor`. Unless that is a shift, synthesis would use a slow DSP block, so add."""
-    if factor.bit_count() == 1:
-        return value * factor
+    """`value * factor`. The operator would be synthesized as a slow DSP block."""
     return sum(value << place for place in range(factor.bit_length()) if factor >> place & 1)

@@ -29,10 +29,10 @@ class Word(NamedTuple):
     traces: Bits
     pre: Bits
 
-    def numbers(self, field: Bits) -> list[Bits]:
-        """A field as a signed number for each lane."""
-        size = len(field) // len(self.pre)
-        return [field[low : low + size].as_signed() for low in range(0, len(field), size)]
+
+def numbers(field: Bits, bits: int) -> list[Bits]:
+    """A field as a signed number of `bits` for each lane."""
+    return [field[low : low + bits].as_signed() for low in range(0, len(field), bits)]
 
 
 def split(layer: Layer, word: Bits, pre: Bits, present: Bits) -> Word:
@@ -50,7 +50,7 @@ def turnaround(layer: Layer) -> int:
 
 def weighed(layer: Layer, pipe: Pipeline, word: Word) -> Bits:
     """The word's share of its neuron's sum."""
-    counters = word.numbers(word.counters)
+    counters = numbers(word.counters, layer.counter_bits)
     if layer.graded:
         return add_up(pipe, pipe.stage(*map(gated, counters, word.pre & word.mask)))
     negative = Cat(counter[-1] for counter in counters)
@@ -73,14 +73,14 @@ def updated(layer: Layer, pipe: Pipeline, word: Word, sweep: Bits, factor: Bits)
         falls = Mux(factor[-1], word.pre, ~word.pre if layer.bipolar else 0)
         counters = learns & falls | ~learns & word.counters
         return _stored(layer, pipe, word._replace(counters=counters))
-    moved = _added(word.numbers(word.counters), steps)
-    counters = map(Mux, learns, moved, word.numbers(word.counters))
+    before = numbers(word.counters, layer.counter_bits)
+    counters = map(Mux, learns, added(before, steps), before)
     return _stored(layer, pipe, word._replace(counters=Cat(counters)))
 
 
 def _traced(layer: Layer, pipe: Pipeline, word: Word, sweep: Bits, steps: list[Bits]) -> Bits:
     """The update of synapses that each keep an eligibility trace: multiply, choose, add."""
-    products = [trace * sweep.gain for trace in word.numbers(word.traces)]
+    products = [trace * sweep.gain for trace in numbers(word.traces, layer.trace_bits)]
     products, steps, held = pipe.stage_lists(products, steps, word)
     word, op = Word(*held), sweep.op
 
@@ -89,7 +89,7 @@ def _traced(layer: Layer, pipe: Pipeline, word: Word, sweep: Bits, steps: list[B
         named(pipe.m, op == each) for each in (Sweep.TAG, Sweep.LEARN, Sweep.DECAY, Sweep.REINFORCE)
     )
     for product, step, trace, wired in zip(
-        products, steps, word.numbers(word.traces), word.mask, strict=True
+        products, steps, numbers(word.traces, layer.trace_bits), word.mask, strict=True
     ):
         toward_zero = gated((1 << GAIN_FRACTION) - 1, product[-1])
         rounding = Mux(decays, toward_zero, 1 << GAIN_FRACTION - 1)
@@ -102,8 +102,8 @@ def _traced(layer: Layer, pipe: Pipeline, word: Word, sweep: Bits, steps: list[B
     )
     word = Word(*held)
 
-    counters = _added(word.numbers(word.counters), counter_steps)
-    traces = _added(traces, trace_steps)
+    counters = added(numbers(word.counters, layer.counter_bits), counter_steps)
+    traces = added(traces, trace_steps)
     return _stored(layer, pipe, word._replace(counters=Cat(counters), traces=Cat(traces)))
 
 
@@ -112,7 +112,7 @@ def _stored(layer: Layer, pipe: Pipeline, word: Word) -> Bits:
     return pipe.stage(Cat(word.counters, word.mask if layer.masked else Cat(), word.traces))[0]
 
 
-def _added(values: list[Bits], steps: list[Bits]) -> list[Bits]:
+def added(values: list[Bits], steps: list[Bits]) -> list[Bits]:
     """Saturating sums, each in the width of its value."""
     return [
         saturate(value + step, Field(len(value), signed=True))

@@ -9,6 +9,9 @@ from bnnbot.hdl.pipeline import Bits, Pipeline, named
 
 LEVELS_A_STAGE = 3
 
+NEIGHBOURS = 72
+"""The first stage mixes only bits this near, or a word as wide as the die could not be routed."""
+
 
 def popcount(pipe: Pipeline, bits: Bits) -> Bits:
     """How many of `bits` are set, by a tree of 3:2 compressors and one adder.
@@ -17,11 +20,13 @@ def popcount(pipe: Pipeline, bits: Bits) -> Bits:
     whole vectors, which simulators run several times faster than single bits.
     """
     width = len(bits).bit_length()
+    parts = [[bits[n : n + NEIGHBOURS]] for n in range(0, len(bits), NEIGHBOURS)]
     columns = [bits]
     while any(len(column) > 2 for column in columns):
         for _ in range(LEVELS_A_STAGE):
-            columns = [named(pipe.m, column) for column in _compress(columns)[:width]]
-        columns = pipe.stage(*columns)
+            parts = [[named(pipe.m, column) for column in _compress(p)[:width]] for p in parts]
+        columns = pipe.stage(*_joined(*parts))
+        parts = [columns]
     rows = (Cat(column[n] if n < len(column) else 0 for column in columns) for n in range(2))
     return pipe.stage((next(rows) + next(rows))[:width])[0]
 
@@ -34,8 +39,13 @@ def _compress(columns: Sequence[Bits]) -> list[Bits]:
         a, b, c = column[:n], column[n : 2 * n], column[2 * n : 3 * n]
         sums.append(Cat(column[3 * n :], a ^ b ^ c))
         carries.append(a & b | c & (a | b))
-    merged = [Cat(*pair) for pair in zip_longest(sums, carries, fillvalue=Cat())]
+    merged = _joined(sums, carries)
     return merged if len(merged[-1]) else merged[:-1]
+
+
+def _joined(*parts: Sequence[Bits]) -> list[Bits]:
+    """The bits of each weight, from all of `parts`."""
+    return [Cat(*column) for column in zip_longest(*parts, fillvalue=Cat())]
 
 
 def add_up(pipe: Pipeline, terms: Sequence[Bits]) -> Bits:

@@ -1,28 +1,17 @@
 """The one synapse engine: sums through a layer's weights, and the updates that rules drive."""
 
-from amaranth import Cat, Const, Module, Mux, Signal, signed
+from amaranth import Module, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from bnnbot.golden.state import State
 from bnnbot.golden.synapses import GAIN, Layer
-from bnnbot.hdl import lanes as arithmetic
-from bnnbot.hdl.lanes import Sweep
-from bnnbot.hdl.pipeline import (
-    Bits,
-    Pipeline,
-    delay,
-    gated,
-    job,
-    position,
-    register,
-    shape_of,
-    vector,
-)
+from bnnbot.hdl.by_input import ByInput
+from bnnbot.hdl.by_neuron import ByNeuron
+from bnnbot.hdl.lanes import Sweep, turnaround
+from bnnbot.hdl.pipeline import job, shape_of, vector
 from bnnbot.hdl.ram import BlockRam, Ram
 from bnnbot.hdl.scan import SCAN
-from bnnbot.hdl.table import Scratch
-from bnnbot.hdl.walker import Walker
 
 
 class Synapses(wiring.Component):
@@ -30,8 +19,9 @@ class Synapses(wiring.Component):
 
     Send the inputs on `pre`, `beat` bits at a time, and wait for `loaded`. For `LEARN` and `TAG`,
     send a factor for each neuron on `post`. Both are kept until replaced. Then order a `sweep` and
-    wait for `done`. A `SUM` sweep sends each neuron's sum on `sums`, the first about 12 cycles in.
-    `spared` is the golden model's, and needs `lanes` to be a multiple of 8.
+    wait for `done`. A `SUM` sweep sends each neuron's sum on `sums`. `ByNeuron` and `ByInput` give
+    the cycles that it takes. `spared` is the golden model's, and needs `lanes` to be a multiple of
+    8 and a layer that is not `by_input`.
 
     After a reset or a scan, a masked layer is `busy` for one sweep, in which it finds where each
     neuron's wiring ends. `memory` is where the synapses live, or their state at power-on.
@@ -44,10 +34,11 @@ class Synapses(wiring.Component):
             raise ValueError(
                 f"a beat of {beat} must divide {lanes} lanes and {layer.inputs} inputs"
             )
-        self.layer, self.lanes = layer, lanes
-        self.beat, self._words = beat, layer.region.row_words(lanes)
+        if layer.by_input and beat > 1:
+            raise ValueError("a layer that is stored by input takes one spike at a time")
+        self.layer, self.lanes, self.beat = layer, lanes, beat
         if not isinstance(memory, Ram):
-            memory = BlockRam(layer.region, lanes, arithmetic.turnaround(layer), memory)
+            memory = BlockRam(layer.region, lanes, turnaround(layer), memory)
         self._ram = memory
         super().__init__(
             {
@@ -64,104 +55,8 @@ class Synapses(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        layer = self.layer
-        m.submodules.ram = ram = self._ram
-        m.submodules.walker = walker = Walker(layer, self._words)
-        wiring.connect(m, wiring.flipped(self.scan), ram.scan)
-        wiring.connect(m, wiring.flipped(self.post), walker.post)
-
-        sweep, summing, updating = Signal.like(self.sweep.payload), Signal(), Signal()
-        op, survey, finished = self.sweep.p.op, Signal(), Signal()
-        with m.If(self.sweep.valid):
-            m.d.sync += sweep.eq(self.sweep.payload)
-        with m.If(walker.walk.valid):
-            m.d.sync += summing.eq(~survey & (op == Sweep.SUM))
-            m.d.sync += updating.eq(~survey & (op != Sweep.SUM))
-        m.d.comb += [
-            walker.walk.valid.eq(self.sweep.valid | survey),
-            walker.walk.p.whole.eq(survey),
-            walker.walk.p.factored.eq(~survey & ((op == Sweep.LEARN) | (op == Sweep.TAG))),
-            ram.request.valid.eq(walker.step.valid),
-            ram.request.p.address.eq(walker.step.p.address),
-            ram.request.p.write.eq(updating),
-            walker.step.ready.eq(ram.request.ready),
-        ]
-
-        step, latency = walker.step, ram.latency
-        fetch = Pipeline(m, step.valid & step.ready, step.p.last, step.p.first)
-        (factor,) = fetch.wait(latency - 1, step.p.factor)
-        pre = self._gather(m).read(fetch.position(self._words), fetch.valid)
-        updates, adds = delay(m, fetch.valid & updating), delay(m, fetch.valid & summing)
-        (factor,) = fetch.stage(factor)
-        word = arithmetic.split(layer, ram.data, pre, self._present(fetch.last))
-
-        update = Pipeline(m, updates)
-        m.d.comb += ram.update.eq(arithmetic.updated(layer, update, word, sweep, factor))
-
-        add = Pipeline(m, adds, fetch.last, fetch.first)
-        share = arithmetic.weighed(layer, add, word)
-        total = Signal(shape_of(layer.sum), reset_less=True)
-        with m.If(add.valid):
-            m.d.sync += total.eq(share + gated(total, ~add.first) if self._words > 1 else share)
-        add.stage()
-        stages = latency + max(add.stages, ram.turnaround + 2)
-        m.d.comb += [
-            self.sums.valid.eq(add.valid & add.last),
-            self.sums.p.value.eq(total),
-            self.sums.p.last.eq(delay(m, walker.finished, latency + add.stages)),
-            finished.eq(delay(m, walker.finished, stages)),
-            self.done.eq(finished & ~self.busy),
-        ]
-        if layer.masked and self._words > 1:
-            self._survey(m, walker, fetch, word.mask, survey, finished)
-        else:
-            m.d.comb += self.busy.eq(0)
+        order = ByInput if self.layer.by_input else ByNeuron
+        m.submodules.ram = self._ram
+        m.submodules.sweeps = sweeps = order(self.layer, self._ram, self.signature)
+        wiring.connect(m, wiring.flipped(self), sweeps)
         return m
-
-    def _gather(self, m: Module) -> Scratch:
-        """Shift beats from `pre` into words, filling up the last with zeros, and keep them."""
-        beats, pre = self.lanes // self.beat, self.pre
-        word, shifting, ending, full = (
-            Signal(self.lanes, reset_less=True),
-            Signal(),
-            Signal(),
-            Signal(),
-        )
-        padding = shifting & ending & ~full if self.layer.inputs % self.lanes else Const(0)
-        m.d.sync += [shifting.eq(pre.valid | padding), ending.eq(pre.p.last | padding)]
-        m.d.comb += full.eq(position(m, shifting, full, beats) == beats - 1)
-        beat = register(m, gated(pre.p.value, ~padding))
-        with m.If(shifting):
-            m.d.sync += word.eq(Cat(word[self.beat :], beat))
-        store, last = delay(m, shifting & full), delay(m, ending)
-        inputs = Scratch(m, self.lanes, self._words)
-        inputs.write(position(m, store, last, self._words), word, store)
-        m.d.comb += self.loaded.eq(store & last)
-        return inputs
-
-    def _present(self, last: Bits) -> Bits:
-        """The lanes that hold a synapse: all but the spare ones in a row's last word."""
-        every, spare = Const(-1, self.lanes), -self.layer.inputs % self.lanes
-        return Mux(last, (1 << self.lanes - spare) - 1, every) if spare else every
-
-    def _survey(
-        self, m: Module, walker: Walker, fetch: Pipeline, mask: Bits, start: Bits, finished: Bits
-    ) -> None:
-        """Walk every word, and tell the walker each row's last one that has a wired synapse."""
-        stale, surveying = Signal(init=1), Signal()
-        m.d.comb += self.busy.eq(stale | surveying)
-        m.d.comb += start.eq(stale & ~surveying & ~self.scan.selected)
-        m.d.sync += stale.eq(self.scan.selected | stale & ~start)
-        m.d.sync += surveying.eq(start | surveying & ~finished)
-
-        pipe = Pipeline(m, fetch.valid & surveying, fetch.last, fetch.first)
-        groups = pipe.stage(*(mask[n : n + 16].any() for n in range(0, self.lanes, 16)))
-        (wired,) = pipe.stage(Cat(groups).any())
-        row = Signal(range(self.layer.neurons))
-        with m.If(start | pipe.valid & pipe.last):
-            m.d.sync += row.eq(Mux(start, 0, row + 1))
-        m.d.comb += [
-            walker.reach.valid.eq(pipe.valid & (wired | pipe.first)),
-            walker.reach.p.row.eq(row),
-            walker.reach.p.word.eq(pipe.position(self._words)),
-        ]

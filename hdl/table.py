@@ -90,7 +90,8 @@ class Table(wiring.Component):
         writing = delay(m, scan.selected & (scan.shift | scan.clear)) | self.write.valid
         target = Mux(scanning, source, self.write.p.address)
         word = gated(rotated(scan, self.data), shifts) | gated(self.write.p.word, ~scanning)
-        place, word, fetches = register(m, target[:low]), register(m, word), delay(m, reading)
+        place, word = register(m, target[:low], writing), register(m, word, writing)
+        fetches = delay(m, reading)
 
         outputs = []
         for number, first in enumerate(range(0, self.depth, 1 << low)):

@@ -5,7 +5,7 @@ from amaranth.lib import cdc, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 BIT_CYCLES = range(256)
-"""The shape of a bit's length in clock cycles. It must be at least 4."""
+"""The shape of a bit's length in clock cycles. It must be at least 2."""
 
 FRAME_BITS = 10
 
@@ -25,7 +25,7 @@ class UartReceiver(wiring.Component):
         timer, bits = Signal(BIT_CYCLES), Signal(range(FRAME_BITS + 1))
         m.d.sync += [timer.eq(timer - 1), self.received.valid.eq(0)]
         with m.If(bits == 0):
-            m.d.sync += timer.eq((self.bit_cycles - 1) >> 1)
+            m.d.sync += timer.eq(self.bit_cycles >> 1)
             with m.If(~line & was_high):
                 m.d.sync += bits.eq(FRAME_BITS)
         with m.Elif(timer == 1):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from amaranth import Module
@@ -13,6 +15,7 @@ from bnnbot.hdl.synapses import Synapses
 XNOR = Layer("w", 40, 6, 1, bipolar=True, masked=True)
 COUNTED_XNOR = Layer("w", 21, 5, 4, bipolar=True, factor_bits=4)
 GRADED = Layer("w", 13, 7, 12, graded=True, factor_bits=9)
+BY_INPUT = replace(GRADED, by_input=True)
 BINARY = Layer("w", 16, 4, 6, factor_bits=8)
 TRACED = Layer("w", 16, 3, 8, bipolar=True, masked=True, trace_bits=7, factor_bits=5)
 
@@ -90,6 +93,10 @@ async def exercise(io, layer, lanes, beat, state, sums):
     dict(layer=GRADED, lanes=1, beat=1),
     dict(layer=GRADED, lanes=13, beat=1),
     dict(layer=GRADED, lanes=4, beat=1, shared=True),
+    dict(layer=BY_INPUT, lanes=1, beat=1),
+    dict(layer=BY_INPUT, lanes=3, beat=1),
+    dict(layer=BY_INPUT, lanes=7, beat=1),
+    dict(layer=BY_INPUT, lanes=4, beat=1, shared=True),
     dict(layer=BINARY, lanes=8, beat=2),
     dict(layer=TRACED, lanes=8, beat=8),
 )
@@ -118,6 +125,29 @@ async def test_a_sweep_takes_a_cycle_a_word_for_each_use_of_a_port(
         assert 0 < await io.until("done") - uses * layer.neurons * 4 <= 9
 
 
+@bench(engine, dict(layer=BY_INPUT, lanes=4, beat=1))
+async def test_stored_by_input_only_spikes_take_time(io, layer, lanes, beat):
+    model, sums = synapses.Synapses(layer, start_state(layer)), io.monitor("sums")
+    for spikes in (0, 5, layer.inputs):
+        pre = (np.arange(layer.inputs) >= layer.inputs - spikes).astype(np.int32)
+        await io.send_vector("pre", pre)
+        # Only the first sweep finds its first group added up already.
+        for first_sum in (6, 6 + spikes + 1):
+            await io.send("sweep", {"op": Sweep.SUM})
+            ordered, cycles = io.now, await io.until("done")
+            assert await io.take_vector(sums) == (model.sums(pre).tolist(), ordered + first_sum)
+            assert cycles == first_sum + lanes + (spikes + 1 + lanes) + 2
+
+
+@bench(engine, dict(layer=BY_INPUT, lanes=4, beat=1))
+async def test_weights_written_after_the_spikes_are_the_ones_summed(io, layer, lanes, beat):
+    sums, state, pre = io.monitor("sums"), start_state(layer, seed=1), np.ones(layer.inputs, int)
+    await io.send_vector("pre", pre)
+    await io.scan(layer.region, lanes, state)
+    await io.send("sweep", {"op": Sweep.SUM})
+    assert (await io.take_vector(sums))[0] == synapses.Synapses(layer, state).sums(pre).tolist()
+
+
 def test_the_model_counts_agreements_among_wired_synapses():
     state = {"w": np.array([[0, -1, 0, -1]]), "w_mask": np.array([[1, 1, 1, 0]])}
     model = synapses.Synapses(Layer("w", 4, 1, 1, bipolar=True, masked=True), state)
@@ -134,3 +164,5 @@ def test_counters_saturate_in_the_model():
 def test_a_beat_must_divide_the_lanes():
     with pytest.raises(ValueError, match="must divide"):
         Synapses(XNOR, lanes=12, beat=8)
+    with pytest.raises(ValueError, match="one spike at a time"):
+        Synapses(BY_INPUT, lanes=13, beat=13)

@@ -12,5 +12,5 @@ BOARD = replace(
     memory_kbit=108 * 18,
     bandwidth=108 * 36,
     fabric=Fabric(word_bits=64, graded_lanes=8, banks=4),
-    episodes=18432,
+    episodes=20480,
 )

@@ -11,7 +11,7 @@ BOARD = Board(
     baud=3_000_000,
     memory_kbit=208 * 18,
     bandwidth=208 * 36,
-    fabric=Fabric(word_bits=288, graded_lanes=32, banks=8),
+    fabric=Fabric(word_bits=720, graded_lanes=64, banks=8),
     episodes=24576,
     key_bytes=8,
 )

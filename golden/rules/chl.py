@@ -5,6 +5,7 @@ spikes with a chance equal to its activity, which the nudge moves halfway to its
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -15,7 +16,7 @@ from bnnbot.golden.errors import BnnbotError
 from bnnbot.golden.hidden import HIDDEN_RATES, Hidden, hidden_regions
 from bnnbot.golden.learner import Learner
 from bnnbot.golden.network import Network
-from bnnbot.golden.readout import ANNEAL_AFTER, readout_at_power_on, readout_regions
+from bnnbot.golden.readout import ANNEAL_AFTER, readout_at_power_on, readout_layer, readout_regions
 from bnnbot.golden.reward import REWARD_BITS, bump
 from bnnbot.golden.rules.rstdp import hidden_layer
 from bnnbot.golden.state import Array, Field, Region, State
@@ -32,10 +33,7 @@ READOUT_STEP = Field(6, default=16)
 
 def output_layer(network: Network) -> Layer:
     """The synapses between the hidden neurons and the aim neurons."""
-    (hidden,), bits = network.hidden, network.readout_bits
-    return Layer(
-        "readout", hidden, network.aims, bits, graded=True, factor_bits=READOUT_STEP.bits + 1
-    )
+    return replace(readout_layer(network), factor_bits=READOUT_STEP.bits + 1)
 
 
 def activity_shift(network: Network) -> int:

@@ -32,7 +32,7 @@ class Phase:
 class Rule(Circuit):
     """In both layers, `w += post * pre` as nudged, and `w -= post * pre` as free."""
 
-    LANES: ClassVar[Mapping[str, int]] = {"hidden": 9, "readout": 8, "readout_down": 8}
+    LANES: ClassVar[Mapping[str, int]] = {"hidden": 8, "readout": 8, "readout_down": 8}
 
     def build(self) -> None:
         network, layer = self.network, hidden_layer(self.network)

@@ -21,7 +21,7 @@ from bnnbot.hdl.reverse import Reverse
 class Rule(Circuit):
     """Leaky hidden neurons that learn from a broadcast signal, and a jittery readout."""
 
-    LANES: ClassVar[Mapping[str, int]] = {"hidden": 9, "readout": 4}
+    LANES: ClassVar[Mapping[str, int]] = {"hidden": 8, "readout": 4}
 
     def build(self) -> None:
         network = self.network

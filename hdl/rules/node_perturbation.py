@@ -21,7 +21,7 @@ from bnnbot.hdl.turns import in_turn, turn_is_due
 class Rule(Circuit):
     """Frozen hidden layer, lateral decorrelation, and `w += rate * advantage * kick * pre`."""
 
-    LANES: ClassVar[Mapping[str, int]] = {"hidden": 36, "lateral": 4, "readout": 4}
+    LANES: ClassVar[Mapping[str, int]] = {"hidden": 32, "lateral": 4, "readout": 4}
 
     def build(self) -> None:
         self.hidden = Hidden(self, hidden_layer(self.network))

@@ -13,7 +13,7 @@ from bnnbot.hdl.pipeline import Bits
 class Rule(Circuit):
     """A frozen hidden layer, and `w += rate * advantage * (spike - spike without noise) * pre`."""
 
-    LANES: ClassVar[Mapping[str, int]] = {"hidden": 36, "readout": 4}
+    LANES: ClassVar[Mapping[str, int]] = {"hidden": 32, "readout": 4}
 
     def build(self) -> None:
         self.hidden = Hidden(self, hidden_layer(self.network))

@@ -1,5 +1,8 @@
 """R-STDP plus the episodic layer, whose slow and fast experts compete for the aim by reward."""
 
+from collections.abc import Mapping
+from typing import ClassVar
+
 from amaranth import Cat, Mux
 from amaranth.lib import wiring
 
@@ -17,6 +20,8 @@ from bnnbot.hdl.winner import Winner
 
 class Rule(rstdp.Rule):
     """The R-STDP network, and beside it a ring of remembered waves."""
+
+    LANES: ClassVar[Mapping[str, int]] = {"hidden": 216, "readout": 32}  # The ring sets the pace.
 
     def build(self) -> None:
         super().build()
@@ -43,16 +48,22 @@ class Rule(rstdp.Rule):
         wiring.connect(m, smoother.scores, winner.scores)
         m.d.comb += smoother.votes.eq(episodic.votes)
 
+        def advise() -> Bits:
+            smoothing = self.step(start(smoother.smooth, width=self.cue.width), until=winner.done)
+            return register(m, winner.winner, smoothing.active)
+
+        self._load_key()
+        self.step(start(episodic.clear), until=episodic.done)
+        # Unless they share a memory, the layers work while the ring is being counted.
+        slow = start(episodic.recall, expert=SLOW, span=network.episodes)
+        self.step(slow, until=episodic.done if self.fabric.shared_words else 1)
         self.hidden.fire(self.readout.synapses)
         sweep = start(self.readout.synapses.sweep, op=Sweep.SUM)
         self.step(sweep, *routes, Route(priors, smoother.priors), until=ended(priors))
-        self._load_key()
-        self.step(start(episodic.clear), until=episodic.done)
-        advice = []
-        for expert, span in ((SLOW, network.episodes), (FAST, reg.fast_span)):
-            self.step(start(episodic.recall, expert=expert, span=span), until=episodic.done)
-            smoothing = self.step(start(smoother.smooth, width=self.cue.width), until=winner.done)
-            advice.append(register(m, winner.winner, smoothing.active))
+        self.step(until=~episodic.recalling)
+        advice = [advise()]
+        self.step(start(episodic.recall, expert=FAST, span=reg.fast_span), until=episodic.done)
+        advice.append(advise())
         self.step(start(self.advice.write, address=self.tag, word=Cat(advice)))
         return self.readout.latch(Mux(reg.trust[-1], advice[SLOW], advice[FAST]))
 

@@ -19,7 +19,7 @@ from bnnbot.hdl.winner import Jitter, OneHot, Winner
 class Rule(Circuit):
     """Two binary layers, in which every synapse does `e = decay * e + STDP` and `w += e * r`."""
 
-    LANES: ClassVar[Mapping[str, int]] = {"hidden": 18, "readout": 8}
+    LANES: ClassVar[Mapping[str, int]] = {"hidden": 16, "readout": 8}
 
     def build(self) -> None:
         hidden, readout = layers(self.network)

@@ -37,7 +37,7 @@ def sweep_cycles(network: Network, fabric: Fabric) -> list[SweepCycles]:
         layer = engine.layer
         spare = network.frames * (network.frame_columns - network.frame_bits)
         synapses = layer.neurons * (layer.inputs - spare * (layer.inputs // network.inputs))
-        words = layer.neurons * layer.region.row_words(engine.lanes)
+        words = layer.region.rows * layer.region.row_words(engine.lanes)
         cycles = _simulate(layer, engine.lanes, fabric)
         port_cycles = 2 * words if fabric.shared_words else words
         sweeps.append(
@@ -61,11 +61,13 @@ def _simulate(layer: Layer, lanes: int, fabric: Fabric) -> int:
     async def sweep(ctx: SimulatorContext) -> None:
         nonlocal cycles
         await ctx.tick().until(~engine.busy)
-        ctx.set(engine.post.valid, 1)
-        for neuron in range(layer.neurons):
-            ctx.set(engine.post.payload, {"value": 1, "last": neuron == layer.neurons - 1})
-            await ctx.tick()
-        ctx.set(engine.post.valid, 0)
+        for port, size in ((engine.post, layer.neurons), (engine.pre, layer.inputs)):
+            ctx.set(port.valid, 1)
+            for index in range(size):
+                ctx.set(port.payload, {"value": 1, "last": index == size - 1})
+                await ctx.tick()
+            ctx.set(port.valid, 0)
+        await ctx.tick().until(engine.loaded)
         ctx.set(engine.sweep.payload, {"op": Sweep.LEARN})
         while not ctx.get(engine.done):
             ctx.set(engine.sweep.valid, cycles == 0)
