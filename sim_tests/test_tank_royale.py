@@ -7,7 +7,9 @@ import signal
 import socket
 import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,9 +17,10 @@ from battle_tools import BNNBOT, RECORDING, RSTDP, bnnbot, every_hit, figures
 from royale_peer import SECRET, Peer
 
 from bnnbot.golden.errors import BnnbotError
+from bnnbot.host.brain import load_brain
 from bnnbot.host.game.scene import Arena
 from bnnbot.host.game.trace_file import read_trace
-from bnnbot.host.guns.software import SOFTWARE_GUNS, SoftwareGun
+from bnnbot.host.guns.software import SoftwareGun
 from bnnbot.host.tank_royale.compass import heading
 from bnnbot.host.tank_royale.connection import join
 from bnnbot.host.tank_royale.punctual import MOST_BEHIND, PunctualGun
@@ -83,7 +86,7 @@ def test_a_faulty_recording_is_named(tmp_path, lines, shooter, message):
 def test_the_bot_aims_from_where_it_will_be():
     peer = Peer(rounds=2)
     with peer.listening() as url:
-        totals = join(url, SOFTWARE_GUNS["head-on"])
+        totals = join(url, partial(SoftwareGun, "head-on"))
     assert (totals.games, totals.ticks, totals.late_aims) == (1, 240, 0)
     assert len(peer.errors_of_aim) >= 12
     assert np.abs(peer.errors_of_aim).max() < 1e-6
@@ -145,6 +148,18 @@ def test_the_installed_folder_plays_with_the_chip(tmp_path):
     assert len(peer.errors_of_aim) >= 4
 
 
+def test_a_brain_is_saved_after_each_game_since_the_booter_kills_its_bots(tmp_path):
+    peer, brain = Peer(turns=60, hangs_up=False), tmp_path / "brain.npz"
+    with peer.listening() as url:
+        command = [*BNNBOT, "tank-royale", RSTDP, "--server", url, "--save", brain]
+        with subprocess.Popen(command) as bot:
+            deadline = time.monotonic() + 45  # Before the peer tires of waiting, and hangs up.
+            while not brain.exists() and time.monotonic() < deadline:
+                time.sleep(0.1)
+            bot.kill()
+    assert 40 < load_brain(brain).state["clock"] <= 60
+
+
 def test_an_interruption_ends_the_bot():
     peer = Peer(turns=5, hangs_up=False)
     with (
@@ -160,7 +175,7 @@ def test_an_interruption_ends_the_bot():
 
 
 def test_refusals(monkeypatch):
-    gun = SOFTWARE_GUNS["head-on"]
+    gun = partial(SoftwareGun, "head-on")
     with pytest.raises(BnnbotError, match="looks like ws://"):
         join("localhost", gun)
     with socket.socket() as deaf, pytest.raises(BnnbotError, match=r"server at ws://127\.0\.0\.1"):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tqdm import tqdm
 
 from bnnbot.golden.errors import BnnbotError
-from bnnbot.host.commands.chip_options import add_chip_options, open_gun
+from bnnbot.host.commands.chip_options import add_chip_options, add_waveform_options, open_gun
 from bnnbot.host.commands.scoreboard import Scoreboard
 from bnnbot.host.files import replacing
 from bnnbot.host.game.scene import Arena, Gun
@@ -39,6 +39,7 @@ def add_contest_options(parser: ArgumentParser) -> None:
         "--report", type=Path, metavar="FILE.html", help="write a page that plays the battle back"
     )
     add_chip_options(parser)
+    add_waveform_options(parser)
 
 
 @contextmanager

@@ -7,7 +7,6 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from bnnbot.golden.errors import BnnbotError
 from bnnbot.host.commands.chip_options import add_chip_options, open_gun
 from bnnbot.host.game.scene import Arena
 from bnnbot.host.guns.chip import ChipGun
@@ -34,15 +33,14 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     """Install the bot, or play until the server hangs up."""
-    if args.vcd:
-        raise BnnbotError("--vcd does not work with a live server: replay a recording with it")
     if args.install:
         folder = install(args.install, _options(args))
         print(json.dumps({"folder": str(folder)}) if args.json else f"Installed {folder}")
         return
     # The chip is ready before the first turn. Only the geometry waits for the field's size.
+    # The booter gives a bot no time to end, so the brain is also saved after every game.
     with open_gun(args, Arena(royale=True)) as gun:
-        totals = join(args.server, partial(ChipGun, gun.chip), args.seed)
+        totals = join(args.server, partial(ChipGun, gun.chip), args.seed, after_game=gun.save)
     print(json.dumps(asdict(totals)) if args.json else totals)
 
 

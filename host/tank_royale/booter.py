@@ -17,7 +17,7 @@ def install(bots: Path, options: Sequence[str]) -> Path:
     folder = bots / NAME
     folder.mkdir(parents=True, exist_ok=True)
     info = {"name": NAME, "version": VERSION, "authors": AUTHORS, "description": DESCRIPTION}
-    (folder / f"{NAME}.json").write_text(json.dumps(info | {"gameTypes": ["1v1"]}, indent=2) + "\n")
+    (folder / f"{NAME}.json").write_text(json.dumps(info, indent=2) + "\n")
     command = [sys.executable, "-c", "from bnnbot.host.cli import main; main()", "tank-royale"]
     script = folder / f"{NAME}.sh"
     script.write_text(f"#!/bin/sh\nexec {shlex.join([*command, *options])}\n")

@@ -16,8 +16,13 @@ from bnnbot.host.tank_royale.pilot import Pilot, Totals
 _POLL_SECONDS = 0.1
 
 
-def join(server: str, make_gun: Callable[[Arena], Gun], seed: int = 0) -> Totals:
-    """Play the server's games until it hangs up."""
+def join(
+    server: str,
+    make_gun: Callable[[Arena], Gun],
+    seed: int = 0,
+    after_game: Callable[[], None] = lambda: None,
+) -> Totals:
+    """Play the server's games until it hangs up. `after_game` is called on the gun's thread."""
     if not server.startswith(("ws://", "wss://")):
         raise BnnbotError(f"a server's address looks like ws://localhost:7654, not {server!r}")
     # A gun that is busy in Python must not keep the bot's thread waiting for a whole turn.
@@ -29,7 +34,7 @@ def join(server: str, make_gun: Callable[[Arena], Gun], seed: int = 0) -> Totals
         ThreadPoolExecutor(1) as aiming,
         ThreadPoolExecutor(1) as playing,
     ):
-        pilot = Pilot(server, make_gun, aiming, seed)
+        pilot = Pilot(server, make_gun, aiming, seed, after_game)
         api = pilot._internals
         started = playing.submit(pilot.start)
         try:

@@ -53,7 +53,12 @@ class Pilot(Tank):
     """Translates between the API and `Bot`. The API calls these methods on threads of its own."""
 
     def __init__(
-        self, server: str, make_gun: Callable[[Arena], Gun], thread: ThreadPoolExecutor, seed: int
+        self,
+        server: str,
+        make_gun: Callable[[Arena], Gun],
+        thread: ThreadPoolExecutor,
+        seed: int,
+        after_game: Callable[[], None],
     ) -> None:
         super().__init__(BotInfo(booter.NAME, booter.VERSION, booter.AUTHORS), server)
         self.totals = Totals()
@@ -61,6 +66,7 @@ class Pilot(Tank):
         self._make_gun = make_gun
         self._thread = thread
         self._seed = seed
+        self._after_game = after_game
         self._target: int | None = None
         self._scan: ScannedBotEvent | None = None
 
@@ -93,6 +99,7 @@ class Pilot(Tank):
         self.totals.games += 1
         self.totals.wins += event.results is not None and event.results.rank == 1
         print(self.totals, file=sys.stderr)
+        self._thread.submit(self._after_game)
 
     def on_scanned_bot(self, event: ScannedBotEvent) -> None:
         """Keep to the first enemy seen, for as long as it lives."""
