@@ -22,7 +22,7 @@ class Hidden(Neurons):
         self.spike(
             self.synapses.sums,
             start(self.synapses.sweep, op=Sweep.SUM),
-            Route(self.neurons.spikes, into.pre),
+            Route(self.homeostasis.spikes, into.pre),
             *also,
             until=into.loaded,
         )

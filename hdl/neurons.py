@@ -10,35 +10,38 @@ from bnnbot.hdl.program import Route, Start, Step, start
 
 
 class Neurons:
-    """The part of `circuit` that turns the sums of `layer` into spikes, on `neurons.spikes`."""
+    """The part of `circuit` that turns the sums of `layer` into spikes.
+
+    They leave on `homeostasis.spikes`, and are latched in `spikes`.
+    """
 
     def __init__(self, circuit: Circuit, layer: Layer) -> None:
         self._circuit = circuit
         m, reg = circuit.m, circuit.registers
         thresholds, spikes = region_names(layer)
-        self.neurons = neurons = circuit.hold(thresholds, Homeostasis(layer, circuit.state))
+        self.homeostasis = homeostasis = circuit.hold(thresholds, Homeostasis(layer, circuit.state))
         self.spikes = circuit.history(spikes)
         rise = circuit.by_stage([reg.threshold_rise << boost for boost in BOOSTS])
         fall = circuit.by_stage([reg.threshold_fall << boost for boost in BOOSTS])
         m.d.comb += [
-            neurons.regulate.eq(reg.clock[: PERIOD.bit_length() - 1] == 0),
-            neurons.rise.eq(register(m, rise)),
-            neurons.fall.eq(register(m, fall)),
+            homeostasis.regulate.eq(reg.clock[: PERIOD.bit_length() - 1] == 0),
+            homeostasis.rise.eq(register(m, rise)),
+            homeostasis.fall.eq(register(m, fall)),
         ]
 
     def probe(self, sums: Bits, *also: Start | Route, until: Bits, when: Bits = 1) -> Step:
         """Add a step that sends the spikes that `sums` would cause, and changes nothing."""
-        step = self._circuit.step(Route(sums, self.neurons.sums), *also, until=until, when=when)
+        step = self._circuit.step(Route(sums, self.homeostasis.sums), *also, until=until, when=when)
         with self._circuit.m.If(step.active):
-            self._circuit.m.d.comb += self.neurons.regulate.eq(0)
+            self._circuit.m.d.comb += self.homeostasis.regulate.eq(0)
         return step
 
     def spike(self, sums: Bits, *also: Start | Route, until: Bits) -> Step:
         """Add a step that spikes at `sums`, latches the spikes and moves the thresholds."""
         return self._circuit.step(
             start(self.spikes.record, tag=self._circuit.tag),
-            Route(sums, self.neurons.sums),
-            Route(self.neurons.spikes, self.spikes.spikes),
+            Route(sums, self.homeostasis.sums),
+            Route(self.homeostasis.spikes, self.spikes.spikes),
             *also,
             until=until,
         )

@@ -3,6 +3,7 @@
 from amaranth import Module, Mux, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
+from amaranth.utils import ceil_log2
 
 from bnnbot.hdl.pipeline import Bits, ended, job, register, vector
 from bnnbot.hdl.table import Scratch
@@ -34,7 +35,7 @@ class SpikeWalker(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         pre, walk, step = self.pre, self.walk, self.step
-        rows = Scratch(m, step.p.address.shape(), self._inputs + 1)
+        rows = Scratch(m, step.p.address.shape(), 1 << ceil_log2(self._inputs))
         row, spikes, loading = self._list(m, rows)
         primed = Signal()
         if self._eager:
@@ -75,7 +76,7 @@ class SpikeWalker(wiring.Component):
         return m
 
     def _list(self, m: Module, rows: Scratch) -> tuple[Bits, Bits, Bits]:
-        """Keep each spike's first word in `rows`, from place 1.
+        """Keep each spike's first word in `rows`, from place 1, wrapping if every input spikes.
 
         Return the present input's first word, the count of spikes, and whether more inputs follow.
         """

@@ -88,9 +88,11 @@ class Chip:
     def write_state(self, values: Mapping[str, ArrayLike]) -> None:
         """Replace the named arrays and registers, such as `{"readout_learns": 0}`."""
         changes = checked(self._regions, values)
-        if self._recovers or self.model:
-            self.read_state()
-        self._surely(lambda: self._session.write(self._session.read(changes) | changes))
+        # A snapshot and a shadow must start again from the whole of the present state.
+        before = self.read_state(None if self._recovers or self.model else list(changes))
+        touched = (r.fields for r in self._regions if r.fields.keys() & changes)
+        regions = {name: before[name] for fields in touched for name in fields}
+        self._surely(lambda: self._session.write(regions | changes))
         self._snapshot |= changes
         if self.model:
             self.model = model_class(self.network)(self.network, self._snapshot)

@@ -19,6 +19,7 @@ from bnnbot.hdl import lanes, packets
 from bnnbot.hdl.packets import Unsealer
 from bnnbot.hdl.pipeline import Pipeline, delay, named, saturate
 from bnnbot.hdl.popcount import popcount
+from bnnbot.hdl.spike_walker import SpikeWalker
 from bnnbot.hdl.uart import UartReceiver, UartTransmitter
 from bnnbot.hdl.walker import Walker
 
@@ -165,6 +166,34 @@ def test_walker_neither_loses_nor_repeats_a_word_under_back_pressure(tmp_path):
         m.d.comb += Assert(walker.finished == (step.valid & step.ready & (taken == 5)))
 
     prove(tmp_path, Harness(describe, start=1, ready=1), "bmc", 16)
+
+
+@pytest.mark.parametrize("eager", [False, True])
+def test_spike_walker_fetches_each_spikes_words_once_under_back_pressure(eager, tmp_path):
+    def describe(m, free):
+        m.submodules.walker = walker = SpikeWalker(inputs=2, groups=2, lanes=1, eager=eager)
+        pre, walk, step, now = walker.pre, walker.walk, walker.step, cycle(m)
+        m.d.comb += [pre.valid.eq(now < 2), pre.p.last.eq(now == 1), pre.p.value.eq(free.spike)]
+        m.d.comb += [walk.valid.eq(now == 3), walk.p.learn.eq(free.learn)]
+        m.d.comb += step.ready.eq(free.ready | (now < 3))  # A memory of its own is always ready.
+
+        wanted, fetched, shifts, stalls = Signal(4), Signal(4), Signal(2), Signal(5)
+        finished, taken = Signal(), step.valid & step.ready
+        with m.If(pre.valid & free.spike):
+            m.d.sync += wanted.word_select(now, 2).eq(0b11)
+        with m.If(taken & step.p.shift):
+            m.d.sync += shifts.eq(shifts + 1)
+        with m.Elif(taken):
+            m.d.comb += Assert((wanted & ~fetched).bit_select(step.p.address, 1))
+            m.d.sync += fetched.bit_select(step.p.address, 1).eq(1)
+        with m.If(walk.valid & free.learn):  # What was fetched to be summed is fetched again.
+            m.d.sync += fetched.eq(0)
+        m.d.sync += finished.eq(finished | walker.finished)
+        m.d.comb += Assert(~finished | (fetched == wanted) & (shifts == 2) & ~step.valid)
+        m.d.sync += stalls.eq(stalls + ~step.ready)
+        m.d.comb += Assert(finished | (now < 14 + stalls))
+
+    prove(tmp_path, Harness(describe, spike=1, learn=1, ready=1), "bmc", 17)
 
 
 def test_crc_is_the_bit_serial_one(tmp_path):

@@ -203,9 +203,9 @@ def test_a_device_that_is_no_chip_gives_one_line(answer):
 
 def test_another_protocol_version_is_named(monkeypatch):
     with monkeypatch.context() as future:
-        future.setattr(wire, "VERSION", 2)
+        future.setattr(wire, "VERSION", 1)
         port = FunctionPort(golden_chip.Chip(TINY).feed)
-    with pytest.raises(BnnbotError, match="has protocol 2, not protocol 1"), connect(TINY, port):
+    with pytest.raises(BnnbotError, match="has protocol 1, not protocol 2"), connect(TINY, port):
         pass
 
 

@@ -8,7 +8,7 @@ from bnnbot.host.game.trace import Trace
 from bnnbot.host.game.trace_file import SAMPLE_BATTLE, read_trace
 from bnnbot.host.guns import knn
 from bnnbot.host.guns.rivals import rivals, scored_aims
-from bnnbot.host.guns.software import SOFTWARE_GUNS, TARGETING, Battery
+from bnnbot.host.guns.software import TARGETING, Battery, SoftwareGun
 
 COMPETITION = ["AspidMovement", "Cigaret", "FloodMini", "RaikoMicro"]
 COMPETITION += ["Tron", "Fhqwhgads", "Fortune", "Sparrow"]
@@ -48,7 +48,7 @@ def test_the_second_process_aims_as_each_gun_does_alone():
             guns.show(piece)
             pieces.append(guns.aims())
     for name, aims in zip(TARGETING, np.hstack(pieces), strict=True):
-        alone = play(SOFTWARE_GUNS[name](Arena()), trace)
+        alone = play(SoftwareGun(name, Arena()), trace)
         assert aims[::SCORED_EVERY] == pytest.approx(alone[::SCORED_EVERY])
 
 

@@ -39,19 +39,20 @@ def test_the_gateware_fights_walls_in_robocode():
 
 
 def test_cycle_counts_meet_the_speed_targets():
-    """At 100 MHz: 100 us for a tick and 10 G updates a second. The aim's count is exact."""
+    """At 100 MHz: 3 us for an aim, 100 us for a tick, and 10 G updates a second."""
     board = find_board("ulx3s-85f")
     rstdp, recall = (load_network(name, board.name) for name in ("rstdp", "recall"))
     counts = tick_cycles(rstdp, board, ticks=9)
-    assert counts.aim == 640
+    assert 128 + 64 < counts.aim <= 300
     assert counts.bytes_a_tick <= 32
     assert 3072 < tick_cycles(recall, board, ticks=9).worst_tick <= 10_000
     for sweeps in (sweep_cycles(network, board.fabric) for network in (rstdp, recall)):
         assert sum(s.synapses for s in sweeps) >= 100 * sum(s.cycles for s in sweeps)
 
 
-def test_the_icebreakers_worst_tick_is_inside_a_millisecond():
+def test_the_icebreaker_aims_inside_80_microseconds_and_learns_inside_a_millisecond():
     board = find_board("icebreaker")
+    assert tick_cycles(load_network("rstdp", board.name), board, 9).aim <= 80 * 48
     assert 11_392 < tick_cycles(load_network("recall", board.name), board, 9).worst_tick <= 48_000
 
 

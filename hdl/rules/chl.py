@@ -47,7 +47,7 @@ class Rule(Circuit):
         self.driving = Flow.sums(self, self.hidden.synapses)
         self.driven = self.driving.stream(self.driving.value)
         self.drive.write(self.driving, self.driven.p.value)
-        self.spiking = flow = Flow(self, self.hidden.neurons.spikes)
+        self.spiking = flow = Flow(self, self.hidden.homeostasis.spikes)
         self.free.spikes.write(flow, flow.value, ~self.nudging)
         self.nudged.spikes.write(flow, flow.value)
         flow.send(flow.value, self.readout.up.pre)

@@ -45,7 +45,7 @@ class Rule(Circuit):
         kept, total = flow.stage(gated(potential[1:], self.registers.remembers), total)
         integrated = flow.stream(kept + total.shift_left(FRACTION))
         self.potentials.write(flow, integrated.p.value)
-        spikes = Route(self.hidden.neurons.spikes, readout.pre)
+        spikes = Route(self.hidden.homeostasis.spikes, readout.pre)
         self.hidden.spike(integrated, *flow.actions, spikes, until=readout.loaded)
 
         aim = self.readout.race()

@@ -54,7 +54,7 @@ class Rule(Circuit):
     def _decorrelate(self) -> None:
         """Add the steps that fire the hidden layer, and load the readout with what survives."""
         raw = Store(self, "raw", (self.network.hidden[0], Field(1)))
-        flow = Flow(self, self.hidden.neurons.spikes)
+        flow = Flow(self, self.hidden.homeostasis.spikes)
         raw.write(flow, flow.value)
         self.hidden.fire(self.lateral, *flow.actions)
 

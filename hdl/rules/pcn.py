@@ -50,7 +50,7 @@ class Latents:
         """Add the steps of one step toward explaining the inputs."""
         up, down = self.synapses.up, self.synapses.down
         self._circuit.load(up, self._inputs)
-        spikes = Route(self.neurons.neurons.spikes, down.pre)
+        spikes = Route(self.neurons.homeostasis.spikes, down.pre)
         self.neurons.spike(self._driven, *self._driving.actions, spikes, until=down.loaded)
         self._predicting.run(until=up.loaded)
         self._explaining.run()

@@ -26,7 +26,7 @@ class Judge:
         self._circuit, self.synapses, self._above = circuit, synapses, above
         m, layer = circuit.m, synapses.layer
         self.neurons = Neurons(circuit, neurons_of(layer))
-        spikes = self.neurons.neurons.spikes
+        spikes = self.neurons.homeostasis.spikes
 
         flow = Flow.sums(circuit, synapses)
         level = saturate(flow.stage(REST + flow.value)[0], LEVEL) if layer.graded else flow.value
@@ -48,7 +48,7 @@ class Judge:
     def unlearn(self, due: Bits) -> Bits:
         """Add the steps that judge the loaded negative inputs. Return whether the layer learns."""
         circuit, m = self._circuit, self._circuit.m
-        flow = self._factors(Flow(circuit, self.neurons.neurons.spikes), -1)
+        flow = self._factors(Flow(circuit, self.neurons.homeostasis.spikes), -1)
         actions = *self._actions, *flow.actions
         judging = self.neurons.probe(self._levels, *actions, until=flow.done(), when=due)
         was_good = register(m, self._good, judging.begins)

@@ -33,11 +33,6 @@ def bullet_speed(power: Amount) -> Amount:
     return 20 - 3 * power
 
 
-def escape_angle(power: float) -> float:
-    """The furthest that a robot can get from the line of sight while a bullet flies."""
-    return math.asin(TOP_SPEED / bullet_speed(power))
-
-
 def reload_ticks(power: float, arena: Arena) -> int:
     """Ticks from one shot to the next. A Tank Royale gun does not cool on the tick it fires."""
     return math.ceil((1 + power / 5) / COOLING_RATE - 1e-9) + arena.royale

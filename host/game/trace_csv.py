@@ -70,20 +70,14 @@ def _rows(lines: Iterator[str], header: _Header) -> Iterator[NumberedRow]:
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
     for cells in reader:
         line = header.line + reader.line_num
-        if (
-            len(cells) != width
-            and _filled(cells)
-            and (len(cells) < width or _filled(cells[width:]))
-        ):
+        if len(cells) != width and _filled(cells if len(cells) < width else cells[width:]):
             raise BnnbotError(f"line {line} has {len(cells)} cells, and the header has {width}")
         try:
             yield line, list(map(float, wanted(cells)))
         except (ValueError, IndexError):
-            if _filled(cells) and _names(cells[:width]) != header.names:
-                yield (
-                    line,
-                    [_number(line, *cell) for cell in zip(columns, wanted(cells), strict=True)],
-                )
+            if not _filled(cells) or _names(cells[:width]) == header.names:
+                continue  # A blank row, or the header again.
+            yield line, [_number(line, *cell) for cell in zip(columns, wanted(cells), strict=True)]
 
 
 def _filled(cells: Sequence[str]) -> bool:

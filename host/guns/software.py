@@ -1,10 +1,9 @@
 """The five classic software guns that the chip is measured against."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Protocol
 
-from bnnbot.host.game.scene import Arena, Gun, Scene, Shot
+from bnnbot.host.game.scene import Arena, Scene, Shot
 from bnnbot.host.guns.extrapolation import Circular, HeadOn, Linear
 from bnnbot.host.guns.features import Features, Motion
 from bnnbot.host.guns.guess_factor import GuessFactor
@@ -66,8 +65,3 @@ class SoftwareGun:
     def aim(self, scene: Scene, shot: Shot) -> float:
         """Learn what `scene` reveals, and return the direction in which to send `shot`."""
         return self._battery.aim(scene, shot)[0]
-
-
-SOFTWARE_GUNS: dict[str, Callable[[Arena], Gun]] = {
-    name: partial(SoftwareGun, name) for name in TARGETING
-}

@@ -18,6 +18,7 @@ from bnnbot.host.files import replacing
 JAVA_VERSIONS = range(17, 24)
 """Robocode's sandbox needs the security manager, which Java 24 removed."""
 _GET_JAVA = "install a JDK from 17 to 23 (Debian and Ubuntu: sudo apt install default-jdk)"
+_JAVAC = ("-m", "jdk.compiler/com.sun.tools.javac.Main", "-source", "17", "-target", "17")
 
 
 class Robocode(NamedTuple):
@@ -66,16 +67,7 @@ def compiled_bridge(java: str, game: Robocode) -> Path:
     if archive.exists():
         return archive
     with TemporaryDirectory() as folder:
-        javac = [
-            java,
-            "-m",
-            "jdk.compiler/com.sun.tools.javac.Main",
-            "-source",
-            "17",
-            "-target",
-            "17",
-        ]
-        command = [*javac, "-cp", str(game.jar), "-d", folder, *map(str, sources)]
+        command = [java, *_JAVAC, "-cp", str(game.jar), "-d", folder, *map(str, sources)]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode:
             cause = (done.stderr + done.stdout).strip().partition("\n")[0]
