@@ -3,10 +3,10 @@
 import json
 import logging
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib import resources
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bnnbot.boards.board import Board
 from bnnbot.boards.toolchain import TimingError, Toolchain
@@ -16,6 +16,9 @@ from bnnbot.golden.network import Network
 from bnnbot.golden.rules import NETWORKS
 
 log = logging.getLogger(__name__)
+
+SEEDS = range(1, 6)
+"""The placer's seeds, tried in turn until one meets timing."""
 
 
 class Build(NamedTuple):
@@ -41,7 +44,7 @@ def build(network: Network, board: Board, folder: Path | None = None) -> Build:
             log.warning("building %s for %s in %s; this takes minutes", network, board.name, folder)
             stamp.unlink(missing_ok=True)
             tools.synthesize()
-            _meet_timing(tools, board)
+            _meet_timing(tools, board, _seeds(board, network))
             stamp.write_text(tools.inputs)
         result = _read_report(tools.report, tools.bitstream, board)
         check_limits(result, read_limits(board, network))
@@ -52,8 +55,8 @@ def build(network: Network, board: Board, folder: Path | None = None) -> Build:
     return result
 
 
-def _meet_timing(tools: Toolchain, board: Board) -> None:
-    for seed in tools.flow.seeds:
+def _meet_timing(tools: Toolchain, board: Board, seeds: Iterable[int]) -> None:
+    for seed in seeds:
         try:
             return tools.place_and_route(seed)
         except TimingError as error:
@@ -61,10 +64,20 @@ def _meet_timing(tools: Toolchain, board: Board) -> None:
     raise BnnbotError(f"timing fails: no placement reaches {board.clock_mhz} MHz")
 
 
+def _seeds(board: Board, network: Network) -> list[int]:
+    """`SEEDS`, led by any that constraints/seeds.toml has for this rule on this board."""
+    known = _constraints("seeds.toml", board).get(network.rule)
+    return sorted(SEEDS, key=lambda seed: seed != known)
+
+
+def _constraints(name: str, board: Board) -> dict[str, Any]:
+    text = resources.files("bnnbot.constraints").joinpath(name).read_text("utf-8")
+    return dict(tomllib.loads(text).get(board.name, {}))
+
+
 def read_limits(board: Board, network: Network) -> Mapping[str, float]:
     """The board's limits in constraints/limits.toml, and any for a network of standard shape."""
-    text = resources.files("bnnbot.constraints").joinpath("limits.toml").read_text("utf-8")
-    limits = tomllib.loads(text).get(board.name, {})
+    limits = _constraints("limits.toml", board)
     standard = network.shape == board.filled(NETWORKS[network.rule]).shape
     area = limits.get(network.rule, {}) if standard else {}
     return {"clock_mhz": limits.get("clock_mhz", 0), **area}

@@ -40,8 +40,6 @@ class Flow(NamedTuple):
     synthesis: str
     placing: str
     suffix: str
-    seeds: Sequence[int]
-    """For the placer, in the order tried. The first suits the default network."""
 
 
 # ABC saves area on every path that it thinks shorter than the longest, so it must be told what a
@@ -52,7 +50,6 @@ ICE40 = Flow(
     "-device u -dffe_min_ce_use 4",
     "--placer-heap-timingweight 30",
     ".bin",
-    (2, 3, 4, 5, 1),
 )
 ECP5 = Flow(
     # Small memories go into LUTs, which leaves the block RAMs for synapses.
@@ -63,7 +60,6 @@ ECP5 = Flow(
     "-nowidelut",
     "--placer static --router router2 --tmg-ripup",
     ".bit",
-    (1, 2, 3),
 )
 
 

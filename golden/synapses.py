@@ -90,12 +90,14 @@ class Synapses:
         self._trace = Field(layer.trace_bits, signed=True)
         self._mask_words = bit_words(self.mask).T.copy()
         self._weights = self._weights_of(slice(None))
+        self._wired = self.mask.astype(bool)
 
     def sums(self, pre: Array) -> Array:
         """Each neuron's sum: its inputs' counters added, or the weights that agree counted."""
-        if self.layer.graded:
-            total: Array = pre.astype(self._weights.dtype, copy=False) @ self._weights
-            return total.astype(np.int32, copy=False)
+        if self.layer.graded and self.layer.masked:
+            return np.asarray(pre.astype(self._weights.dtype) @ self._weights, np.int32)
+        if self.layer.graded:  # On integers, `einsum` takes half the time of `@`.
+            return np.asarray(np.einsum("ij,j", self.counters, pre), np.int32)
         x = bit_words(pre)[:, None]
         agree = (self._weights ^ ~x) if self.layer.bipolar else (self._weights & x)
         counts: Array = np.bitwise_count(agree & self._mask_words).sum(axis=0, dtype=np.int32)
@@ -116,12 +118,13 @@ class Synapses:
 
     def decay(self, gain: int) -> None:
         """`trace *= gain`, rounded toward zero so that traces die out."""
-        product = gain * self.traces
-        scaled = np.sign(product) * (np.abs(product) >> GAIN_FRACTION)
-        self.traces[:] = saturate(np.where(self.mask, scaled, self.traces), self._trace)
+        scaled = (self.traces * (gain / (1 << GAIN_FRACTION))).astype(np.int32)
+        np.copyto(self.traces, saturate(scaled, self._trace), where=self._wired)
 
     def reinforce(self, gain: int) -> None:
         """`counter += gain * trace`, rounded to the nearest so that small rewards count too."""
+        if not gain:
+            return
         steps = gain * self.traces + (1 << GAIN_FRACTION - 1) >> GAIN_FRACTION
         self.counters[:] = saturate(self.counters + self.mask * steps, self._counter)
         self._weights = self._weights_of(slice(None))
@@ -141,7 +144,5 @@ class Synapses:
         """The weights of some neurons, a column each, in the form that is quickest to sum."""
         if not self.layer.graded:
             return bit_words(self.counters[rows] >= 0).T.copy()
-        if not self.layer.masked:
-            return self.counters[rows].T  # A view, which follows the counters.
         exact = np.float32 if self.layer.sum.bits <= 24 else np.float64
         return (self.counters[rows] * self.mask[rows]).astype(exact).T

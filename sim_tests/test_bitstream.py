@@ -109,7 +109,7 @@ def test_a_small_ecp5_netlist_with_its_loads_spread_equals_the_model(tmp_path, m
 
 
 def test_a_build_that_fails_timing_leaves_no_bitstream(tmp_path, monkeypatch):
-    monkeypatch.setattr(toolchain, "ICE40", toolchain.ICE40._replace(seeds=[1]))
+    monkeypatch.setattr(bitstream, "SEEDS", [1])
     hasty = replace(find_board("icebreaker"), clock_mhz=120)
     with pytest.raises(BnnbotError, match="timing fails"):
         bitstream.build(small(tags=8, hidden=(8,), aims=4), hasty, tmp_path)
