@@ -9,7 +9,10 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from bnnbot.golden.state import Array
+import numpy as np
+
+from bnnbot.golden.learner import Learner
+from bnnbot.golden.state import Array, State
 from bnnbot.host.report.camera import Camera, Still
 
 MOST_DRAWN = 1024
@@ -20,14 +23,14 @@ def render_page(
     title: str, camera: Camera, summary: Mapping[str, Any], curves: Sequence[Sequence[float]]
 ) -> str:
     """The report on a finished battle. `curves` are in the order of the summary's guns."""
-    state = camera.model.state if camera.model else {}
+    arrays = _arrays(camera.model) if camera.model else {}
     data = {
         "arena": camera.arena._asdict(),
         "summary": summary,
         "curves": curves,
         "fields": Still._fields,
         "film": camera.film(),
-        "arrays": [_picture(name, array) for name, array in state.items() if array.ndim],
+        "arrays": [_picture(name, array) for name, array in arrays.items()],
         "rates": {name: rates.round(3).tolist() for name, rates in camera.firing_rates().items()},
     }
     packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 3, mtime=0)
@@ -37,6 +40,15 @@ def render_page(
         style=_asset("page.css"),
         script="\n".join(map(_asset, ["charts.js", "player.js", "page.js"])),
     )
+
+
+def _arrays(model: Learner) -> State:
+    """The model's memories, with the episodic layer's bytes as a row of bits for each neuron."""
+    arrays = dict(model.arrays)
+    if "episodes" in arrays:
+        ring = arrays["episodes"].astype(np.uint8).reshape(model.network.episodes, -1)
+        arrays["episodes"] = np.unpackbits(ring, axis=1, bitorder="little")
+    return arrays
 
 
 def _picture(name: str, array: Array) -> dict[str, Any]:
