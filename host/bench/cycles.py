@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from statistics import median_low
 from typing import NamedTuple
 
+import numpy as np
+
 from bnnbot.boards.board import Board
 from bnnbot.boards.virtual import VirtualBoard, compiled_board
 from bnnbot.golden.network import Network
@@ -24,29 +26,47 @@ class TickCycles(NamedTuple):
     typical_tick: int
     """To the end of all learning: the same median."""
     worst_tick: int
-    """The most seen on any tick with `WORST_LANDINGS` waves, a round's first included."""
+    """The most seen with every neuron firing and `WORST_LANDINGS` waves, at a round's start too."""
     bytes_a_tick: int
 
 
 def tick_cycles(network: Network, board: Board, ticks: int = 40) -> TickCycles:
-    """Measure `ticks` ordinary ticks and as many busy ones, from the rule's busiest state."""
-    busiest: State = model_class(network).busiest(network)
-    virtual = VirtualBoard(compiled_board(network, board))
-    with connect(network, virtual, board.name, state=busiest) as chip:
-        virtual.exchange(b"", settle=True)
-        virtual.set_bit_cycles(board.bit_cycles)
-
-        def measure(stimulus: Iterable[Tick]) -> list[tuple[int, int, int]]:
-            counts = []
-            for tick in stimulus:
-                before = chip.link.bytes
-                chip.tick(tick)
-                virtual.exchange(b"", settle=True)
-                at = virtual.timing
-                counts.append((at.answered - at.sent, at.busy - at.sent, chip.link.bytes - before))
-            return counts
-
-        ordinary = measure(random_ticks(network, ticks, landings=[1]))
-        busy = measure(random_ticks(network, ticks, seed=1, landings=[WORST_LANDINGS]))
+    """Measure `ticks` ordinary ticks, and as many of the worst kind, in the rule's busiest state."""
+    busiest = model_class(network).busiest(network)
+    # Cycles follow the spikes, so the thresholds settle and the latches fill before the count.
+    settling = 2 * network.tags
+    stimulus = list(random_ticks(network, settling + ticks, landings=[1]))
+    ordinary = _measure(network, board, busiest, stimulus[:settling], stimulus[settling:])
+    stimulus = list(random_ticks(network, ticks, seed=1, landings=[WORST_LANDINGS]))
+    busy = _measure(network, board, busiest | _all_firing(network), [], stimulus)
     aim, typical, size = (median_low(column) for column in zip(*ordinary, strict=True))
     return TickCycles(aim, typical, max(whole for _, whole, _ in busy), size)
+
+
+def _all_firing(network: Network) -> State:
+    """Thresholds that are 0 and stay there, and latches that are full of spikes."""
+    state = model_class(network).power_on(network, seed=0)
+    return {
+        name: np.full_like(array, name.endswith("spikes"))
+        for name, array in state.items()
+        if name.endswith(("spikes", "threshold", "threshold_rise"))
+    }
+
+
+def _measure(
+    network: Network, board: Board, state: State, before: Iterable[Tick], counted: Iterable[Tick]
+) -> list[tuple[int, int, int]]:
+    """For each `counted` tick: cycles to its aim, cycles to its end, and its bytes."""
+    virtual, counts = VirtualBoard(compiled_board(network, board)), []
+    with connect(network, virtual, board.name, state=state) as chip:
+        for tick in before:
+            chip.tick(tick)
+        virtual.exchange(b"", settle=True)
+        virtual.set_bit_cycles(board.bit_cycles)
+        for tick in counted:
+            traffic = chip.link.bytes
+            chip.tick(tick)
+            virtual.exchange(b"", settle=True)
+            at = virtual.timing
+            counts.append((at.answered - at.sent, at.busy - at.sent, chip.link.bytes - traffic))
+    return counts
