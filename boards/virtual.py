@@ -108,7 +108,7 @@ def compiled_board(network: Network, board: Board, *, waveforms: bool = False) -
         log.warning("compiling the virtual %s for %s; this happens once", board.name, network)
         # Verilator's makefiles refuse a folder with a space in its name, as a cache's may have.
         with TemporaryDirectory() as scratch, TemporaryDirectory(dir=cache) as beside:
-            verilog = to_verilog(Chip(network, board.fabric), flat=not waveforms)
+            verilog = to_verilog(Chip(network, board.fabric), lean=not waveforms)
             (Path(scratch) / "chip.v").write_text(verilog)
             built = compile_verilog(Path(scratch), ["chip.v"], *["--trace"] * waveforms)
             draft = Path(beside) / library.name

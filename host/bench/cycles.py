@@ -31,7 +31,7 @@ class TickCycles(NamedTuple):
 
 
 def tick_cycles(network: Network, board: Board, ticks: int = 40) -> TickCycles:
-    """Measure `ticks` ordinary ticks, and as many of the worst kind, in the rule's busiest state."""
+    """Measure `ticks` ordinary ticks and as many of the worst, in the rule's busiest state."""
     busiest = model_class(network).busiest(network)
     # Cycles follow the spikes, so the thresholds settle and the latches fill before the count.
     settling = 2 * network.tags
