@@ -15,8 +15,10 @@ class Chip:
 
     def __init__(self, network: Network) -> None:
         self._network = network
-        self._regions = list(model_class(network).regions(network).values())
-        self._lanes = [min(region.columns, 8) for region in self._regions]
+        regions = model_class(network).regions(network)
+        self._regions = list(regions.values())
+        self._lanes = [min(r.columns, 8 * wire.LONGEST_WRITE // r.bits) for r in self._regions]
+        wire.require_reach(regions, self._lanes)
         self._identity = wire.Identity(wire.VERSION, wire.label(network), self._lanes).encode()
         # The state is either a running model or, while the host reads and writes it, memory images.
         self._model: Learner | None = None

@@ -69,6 +69,10 @@ class Region:
         """Words that a row takes."""
         return -(-self.columns // lanes)
 
+    def words(self, lanes: int) -> int:
+        """Words that it takes."""
+        return self.rows * self.row_words(lanes)
+
     def word_bytes(self, lanes: int) -> int:
         """Bytes that a word takes."""
         return -(-lanes * self.bits // 8)

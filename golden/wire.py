@@ -5,13 +5,14 @@ docs/protocol.md describes it.
 
 import struct
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from hashlib import sha256
 from typing import NamedTuple, Self
 
 from bnnbot.golden.errors import BnnbotError
 from bnnbot.golden.network import Network
+from bnnbot.golden.state import Region
 from bnnbot.golden.tick import MOST_LANDINGS, Landing, Tick
 
 VERSION = 2
@@ -97,6 +98,17 @@ class Identity(NamedTuple):
 def label(network: Network) -> str:
     """Name a network's shape: its rule and sizes, then a digest of all that its bitstream fixes."""
     return f"{network} {sha256(repr(network.shape).encode()).hexdigest()[:6]}"
+
+
+def require_reach(regions: Mapping[str, Region], lanes: Sequence[int]) -> None:
+    """Refuse a chip that has a region with more words than a request can address."""
+    most = 1 << SPAN_FIELDS["last"]
+    for (name, region), width in zip(regions.items(), lanes, strict=True):
+        if (words := region.words(width)) > most:
+            raise BnnbotError(
+                f"the network's {name} would take {words:,} words, and the link reaches {most:,}: "
+                "use fewer neurons, frames or tags"
+            )
 
 
 def seal(body: bytes) -> bytes:

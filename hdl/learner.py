@@ -90,6 +90,8 @@ class Learner(wiring.Component):
         """Put the identity, and then every region, behind a scanner."""
         m = circuit.m
         ports, lanes = zip(*(circuit.scans[name] for name in circuit.regions), strict=True)
+        if not self._state:  # A host will have to load all of it.
+            wire.require_reach(circuit.regions, lanes)
         sizes = [r.word_bytes(n) for r, n in zip(circuit.regions.values(), lanes, strict=True)]
         m.submodules.scanner = scanner = Scanner([1, *sizes])
         for scan, port in zip(scanner.regions[1:], ports, strict=True):

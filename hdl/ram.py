@@ -25,7 +25,7 @@ class Ram(wiring.Component):
     def __init__(self, region: Region, lanes: int, turnaround: int = 1) -> None:
         self.lanes = lanes
         self.latency, self.turnaround = READ_LATENCY, turnaround
-        self.depth = region.rows * region.row_words(lanes)
+        self.depth = region.words(lanes)
         self.width = word_width(region, lanes)
         request = data.StructLayout({"address": range(self.depth), "write": 1})
         super().__init__(

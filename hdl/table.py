@@ -65,7 +65,7 @@ class Table(wiring.Component):
         self, region: Region, lanes: int = 1, state: State | None = None, bank_bits: int = 16
     ) -> None:
         self.lanes = lanes
-        self.depth = region.rows * region.row_words(lanes)
+        self.depth = region.words(lanes)
         self.latency = READ_LATENCY + (self.depth > 1 << bank_bits)
         self._width, self._bank_bits = word_width(region, lanes), bank_bits
         self._init = initial_words(region, lanes, state)

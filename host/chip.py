@@ -88,11 +88,12 @@ class Chip:
     def write_state(self, values: Mapping[str, ArrayLike]) -> None:
         """Replace the named arrays and registers, such as `{"readout_learns": 0}`."""
         changes = checked(self._regions, values)
-        # A snapshot and a shadow must start again from the whole of the present state.
-        before = self.read_state(None if self._recovers or self.model else list(changes))
-        touched = (r.fields for r in self._regions if r.fields.keys() & changes)
-        regions = {name: before[name] for fields in touched for name in fields}
-        self._surely(lambda: self._session.write(regions | changes))
+        # Regions are written whole, and a snapshot or a shadow starts again from all of the state.
+        touched = [r.fields.keys() for r in self._regions if r.fields.keys() & changes]
+        rest = [name for names in touched for name in names - changes.keys()]
+        before = self.read_state(None if self._recovers or self.model else rest)
+        whole = {name: before[name] for name in rest} | changes
+        self._surely(lambda: self._session.write(whole))
         self._snapshot |= changes
         if self.model:
             self.model = model_class(self.network)(self.network, self._snapshot)

@@ -181,7 +181,7 @@ class Pins:
 
     async def scan(self, region, lanes, state=None):
         """Read a region through the `scan` port, and put `state` in its place if there is one."""
-        shape = region.rows * region.row_words(lanes), region.word_bytes(lanes)
+        shape = region.words(lanes), region.word_bytes(lanes)
         image, new = np.zeros(shape, np.uint8), state and region.pack(state, lanes)
         self["scan.selected"] = 1
         for place in np.ndindex(shape):

@@ -30,7 +30,7 @@ async def read_state(io, network, fabric):
     io.stall("read", 0.2)
     for number, (name, region) in enumerate(circuit.regions.items(), start=1):
         lanes = circuit.scans[name][1]
-        last = region.rows * region.row_words(lanes) - 1
+        last = region.words(lanes) - 1
         await io.send("access", {"region": number, "last": last})
         state |= region.unpack(np.array([byte for _, byte in items], np.uint8), lanes)
         items.clear()

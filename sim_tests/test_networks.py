@@ -8,6 +8,9 @@ from battle_tools import figures, refusal
 
 from bnnbot.golden.errors import BnnbotError
 from bnnbot.golden.network import Network
+from bnnbot.golden.rules import NETWORKS
+from bnnbot.host.bench.stimulus import random_ticks
+from bnnbot.host.chip import connect
 from bnnbot.host.networks import load_network, save_network
 
 VERSION_1 = """{"version": 1, "network": {
@@ -80,3 +83,24 @@ def test_set_changes_a_rate_and_names_an_unknown_one():
     assert figures("replay", "--network=rstdp", "--set=readout_learns=0")["hit_rate"] < learning - 5
     assert "it has frame_bits" in refusal("replay", "--set=speed=11")
     assert "neither a file nor a network" in refusal("replay", "--network=recal")
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_every_network_runs_at_full_size_behind_the_protocol(name):
+    with connect(name) as chip:
+        chip.shadow(verify=True)
+        for tick in random_ticks(chip.network, 20):
+            chip.tick(tick)
+        chip.verify_state()
+
+
+@pytest.mark.parametrize(
+    ("device", "changes", "region"),
+    [
+        ("sim", dict(hidden=(1024,), frames=1), "spikes"),
+        ("model", dict(hidden=(1024,), frames=32, frame_bits=256, hidden_bits=16), "hidden"),
+    ],
+)
+def test_a_network_that_the_link_cannot_load_is_refused(device, changes, region):
+    with pytest.raises(BnnbotError, match=f"{region} would take"):
+        connect(replace(NETWORKS["rstdp"], **changes), device).__enter__()

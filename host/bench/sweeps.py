@@ -37,7 +37,7 @@ def sweep_cycles(network: Network, fabric: Fabric) -> list[SweepCycles]:
         layer = engine.layer
         spare = network.frames * (network.frame_columns - network.frame_bits)
         synapses = layer.neurons * (layer.inputs - spare * (layer.inputs // network.inputs))
-        words = layer.region.rows * layer.region.row_words(engine.lanes)
+        words = layer.region.words(engine.lanes)
         cycles = _simulate(layer, engine.lanes, fabric)
         port_cycles = 2 * words if fabric.shared_words else words
         sweeps.append(

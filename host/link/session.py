@@ -37,7 +37,8 @@ class Session:
             if held != wanted:
                 raise BnnbotError(
                     f"wrong bitstream: the chip has {held}, not {wanted}; "
-                    "run `bnnbot build --flash` with the same --network and --board"
+                    "give the --network and --board that it was built for, "
+                    "or run `bnnbot build --flash` with yours"
                 )
         regions = model_class(network).regions(network).values()
         self.regions = list(zip(regions, identity.lanes, strict=True))
@@ -51,7 +52,7 @@ class Session:
         """All state, or the whole of each region that holds any of `names`."""
         state: State = {}
         for number, region, lanes in self._holding(names):
-            words = region.rows * region.row_words(lanes)
+            words = region.words(lanes)
             step = LONGEST_READ // region.word_bytes(lanes)
             image = b"".join(
                 self._requester.request(
