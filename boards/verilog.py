@@ -15,7 +15,8 @@ _SCRIPT = (
     "attrmap -remove src; attrmap -modattr -remove src; write_verilog design.v"
 )
 _LEAN = (
-    "flatten -noscopeinfo; opt -keepdc -purge; splitnets -driver; opt_clean -purge; "
+    "flatten -noscopeinfo; delete -port w:rst; setundef -undriven -zero; opt -keepdc -purge; "
+    "splitnets -driver; opt_clean -purge; "
     "setparam -set INIT 1'bx t:$mem_v2 r:WR_PORTS>0 %i;"
 )
 
@@ -23,8 +24,8 @@ _LEAN = (
 def to_verilog(design: wiring.Component, name: str = "bnnbot", *, lean: bool = False) -> str:
     """A Verilog-2005 module `name`, with the design's ports, `clk`, and a synchronous `rst`.
 
-    If `lean`, it has no hierarchy, few names, and no initial contents but those of its ROMs.
-    Verilator then compiles it in a third of the time, and runs it a sixth faster.
+    If `lean`, it has no `rst`, no hierarchy, few names, and no contents in memories but its ROMs.
+    Verilator then compiles it in a third of the time, and runs it 1.2 to 1.4 times as fast.
     """
     pins = design.signature.flatten(design)
     ports = {

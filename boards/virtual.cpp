@@ -54,13 +54,6 @@ struct Board {
 
 extern "C" {
 
-void board_reset(Board* board) {
-    board->chip->rst = 1;
-    board->cycle();
-    board->chip->rst = 0;
-    board->heard = -1;
-}
-
 void board_set_bit_cycles(Board* board, int cycles) {
     board->chip->bit_cycles = board->bit_cycles = cycles;
 }
@@ -78,7 +71,6 @@ Board* board_open(int bit_cycles, uint64_t half_period_ps) {
 #if VM_TRACE
     board->chip->trace(&board->vcd, 99);
 #endif
-    board_reset(board);
     return board;
 }
 
@@ -86,12 +78,19 @@ void board_close(Board* board) { delete board; }
 
 const Timing* board_timing(Board* board) { return &board->timing; }
 
+#if VM_TRACE  // Only a board that is compiled for debugging has these.
+void board_reset(Board* board) {
+    board->chip->rst = 1;
+    board->cycle();
+    board->chip->rst = 0;
+    board->heard = -1;
+}
+
 // Starts a waveform dump at `path`, or with no path ends it.
 void board_dump(Board* board, const char* path) {
-#if VM_TRACE
     path ? board->vcd.open(path) : board->vcd.close();
-#endif
 }
+#endif
 
 // Sends `size` bytes, then runs until the chip has sent `end`, has gone quiet or has filled `out`.
 // `room` must exceed `size`. Returns how many bytes the chip sent.

@@ -71,11 +71,11 @@ class VirtualBoard:
         self._library.board_set_bit_cycles(self._board, cycles)
 
     def reset(self) -> None:
-        """Hold the chip in reset for a cycle."""
+        """Hold the chip in reset for a cycle. The board must be compiled to `debug`."""
         self._library.board_reset(self._board)
 
     def dump(self, path: Path | None) -> None:
-        """Start writing waveforms to `path`, or stop. The board must be compiled for them."""
+        """Start writing waveforms to `path`, or stop. The board must be compiled to `debug`."""
         self._library.board_dump(self._board, path and os.fsencode(path))
 
     def close(self) -> None:
@@ -95,11 +95,14 @@ def compile_verilog(folder: Path, sources: Sequence[str], *options: str) -> Path
     return folder / "obj_dir" / "board.so"
 
 
-def compiled_board(network: Network, board: Board, *, waveforms: bool = False) -> Path:
-    """The library that simulates `network` on `board`, compiled now unless it is in the cache."""
+def compiled_board(network: Network, board: Board, *, debug: bool = False) -> Path:
+    """The library that simulates `network` on `board`, compiled now unless it is in the cache.
+
+    One that is compiled to `debug` is slower, but can be reset and can dump waveforms.
+    """
     board.require_room(network)
     cache = platformdirs.user_cache_path("bnnbot", ensure_exists=True)
-    library = cache / f"{_digest(network.shape, board.fabric, waveforms)}.so"
+    library = cache / f"{_digest(network.shape, board.fabric, debug)}.so"
     if not library.exists():
         from bnnbot.boards.verilog import to_verilog
         from bnnbot.hdl.chip import Chip
@@ -108,9 +111,9 @@ def compiled_board(network: Network, board: Board, *, waveforms: bool = False) -
         log.warning("compiling the virtual %s for %s; this happens once", board.name, network)
         # Verilator's makefiles refuse a folder with a space in its name, as a cache's may have.
         with TemporaryDirectory() as scratch, TemporaryDirectory(dir=cache) as beside:
-            verilog = to_verilog(Chip(network, board.fabric), lean=not waveforms)
+            verilog = to_verilog(Chip(network, board.fabric), lean=not debug)
             (Path(scratch) / "chip.v").write_text(verilog)
-            built = compile_verilog(Path(scratch), ["chip.v"], *["--trace"] * waveforms)
+            built = compile_verilog(Path(scratch), ["chip.v"], *["--trace"] * debug)
             draft = Path(beside) / library.name
             draft.write_bytes(built.read_bytes())
             draft.replace(library)

@@ -30,8 +30,8 @@ from bnnbot.host.link.ports import FunctionPort, LinkLostError
 BOARD = find_board("icebreaker")
 
 
-def virtual_board():
-    return VirtualBoard(compiled_board(TINY, BOARD))
+def virtual_board(**options):
+    return VirtualBoard(compiled_board(TINY, BOARD, **options))
 
 
 class Spoiler:
@@ -71,7 +71,7 @@ def test_a_hundred_thousand_ticks_over_a_bad_link_lose_nothing():
 
 def test_a_reset_at_any_moment_is_noticed_and_made_good(monkeypatch, caplog):
     monkeypatch.setattr(driver, "SNAPSHOT_TICKS", 20)
-    board, random, model = virtual_board(), Random(0), make_model(TINY)
+    board, random, model = virtual_board(debug=True), Random(0), make_model(TINY)
     chance = SimpleNamespace(of_reset=0)
 
     def exchange(data):

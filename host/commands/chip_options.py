@@ -97,7 +97,7 @@ def _waveforms(args: argparse.Namespace, network: Network) -> Waveforms:
     if args.device != "sim":
         raise BnnbotError("--vcd needs --device sim")
     board = find_board(args.board)
-    library = compiled_board(network, board, waveforms=True)
+    library = compiled_board(network, board, debug=True)
     virtual = VirtualBoard(library, board.bit_cycles, board.clock_mhz)
     return Waveforms(virtual, args.vcd, args.vcd_ticks)
 
