@@ -4,6 +4,7 @@ import argparse
 import logging
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -50,6 +51,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     try:
         args.run(args)
     except (BnnbotError, OSError) as error:
+        warnings.simplefilter("ignore")  # Or Amaranth lists every part of a half-built design.
         sys.exit(f"bnnbot: {error}")
     except KeyboardInterrupt:
         print("bnnbot: interrupted", file=sys.stderr)

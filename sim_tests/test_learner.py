@@ -19,6 +19,8 @@ def start_state(network, clock=50, scrambled=False, **_):
         regions = model.regions(network)
         state |= random_state([regions["hidden"], regions["readout"]], extremes=0.5)
         state["stage"] = np.array(4)
+        if network.episodes:  # A full ring, which takes longer to count than the layers take.
+            state |= random_state([regions["episodes"]]) | {"full": np.array(1)}
     return state
 
 
@@ -44,6 +46,7 @@ async def read_state(io, network, fabric):
     dict(network=small(rates=EAGER, dense=True, hidden_bits=4, hidden=(11,), aims=5), clock=1000),
     dict(network=small("recall", rates={"fast_span": 11}), fabric=Fabric(banks=8)),
     dict(network=small("recall", episodes=8, key_bytes=1, aims=5), fabric=Fabric(banks=2)),
+    dict(network=small("recall", episodes=200, tags=8), scrambled=True),
     dict(network=small(binary_readout=True, readout_bits=8), scrambled=True),
     dict(network=small(strict_reward=True, rates={"hidden_learns": 0}), fabric=Fabric(48, 3)),
     dict(network=small(rates={"readout_learns": 0}, frames=1, frame_bits=8, tags=8)),

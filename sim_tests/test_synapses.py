@@ -130,6 +130,8 @@ async def test_stored_by_input_only_spikes_take_time(io, layer, lanes, beat):
     model, sums = synapses.Synapses(layer, start_state(layer)), io.monitor("sums")
     for spikes in (0, 5, layer.inputs):
         pre = (np.arange(layer.inputs) >= layer.inputs - spikes).astype(np.int32)
+        await io.send_vector("pre", 1 - pre)  # These are added up too, and must be forgotten.
+        await io.cycles(8)
         await io.send_vector("pre", pre)
         # Only the first sweep finds its first group added up already.
         for first_sum in (6, 6 + spikes + 1):
