@@ -16,7 +16,7 @@ class ByNeuron(wiring.Component):
     """The inside of `Synapses`. A word holds one neuron's synapses from `lanes` inputs.
 
     A sweep takes a cycle for each word that the `Walker` fetches, and the first sum comes about 12
-    cycles after its neuron's last word.
+    cycles in.
     """
 
     def __init__(self, layer: Layer, ram: Ram, ports: wiring.Signature) -> None:

@@ -202,8 +202,8 @@ def test_a_device_that_is_no_chip_gives_one_line(answer):
 
 
 def test_another_protocol_version_is_named(monkeypatch):
-    with monkeypatch.context() as future:
-        future.setattr(wire, "VERSION", 1)
+    with monkeypatch.context() as older:
+        older.setattr(wire, "VERSION", 1)
         port = FunctionPort(golden_chip.Chip(TINY).feed)
     with pytest.raises(BnnbotError, match="has protocol 1, not protocol 2"), connect(TINY, port):
         pass
