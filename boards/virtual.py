@@ -22,6 +22,7 @@ SHORT_BIT = 2
 
 _GLUE = Path(__file__).with_suffix(".cpp")
 _ROOM = 1 << 16
+_WHOLE = ("--output-split", "0")  # A process that is cut into functions loses its local variables.
 
 
 class Timing(ctypes.Structure):
@@ -113,7 +114,7 @@ def compiled_board(network: Network, board: Board, *, debug: bool = False) -> Pa
         with TemporaryDirectory() as scratch, TemporaryDirectory(dir=cache) as beside:
             verilog = to_verilog(Chip(network, board.fabric), lean=not debug)
             (Path(scratch) / "chip.v").write_text(verilog)
-            built = compile_verilog(Path(scratch), ["chip.v"], *["--trace"] * debug)
+            built = compile_verilog(Path(scratch), ["chip.v"], *(["--trace"] if debug else _WHOLE))
             draft = Path(beside) / library.name
             draft.write_bytes(built.read_bytes())
             draft.replace(library)
@@ -126,6 +127,6 @@ def _digest(*parameters: object) -> str:
 
     digest = hashlib.sha256(repr(parameters).encode())
     sources = [path for part in (golden, hdl) for path in Path(part.__path__[0]).rglob("*.py")]
-    for path in [*sorted(sources), _GLUE, Path(__file__), _GLUE.with_name("verilog.py")]:
+    for path in [*sorted(sources), _GLUE, *sorted(_GLUE.parent.glob("*.py"))]:
         digest.update(path.read_bytes())
     return digest.hexdigest()[:24]
