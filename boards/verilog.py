@@ -16,7 +16,7 @@ _SCRIPT = (
     "attrmap -remove src; attrmap -modattr -remove src; write_verilog design.v"
 )
 _LEAN = (
-    "flatten -noscopeinfo; delete -port w:rst; setundef -undriven -zero; opt -keepdc -purge; "
+    "flatten -noscopeinfo; delete -port w:rst; connect -set rst 0; opt -keepdc -purge; "
     "splitnets -driver; opt_clean -purge; "
     "setparam -set INIT 1'bx t:$mem_v2 r:WR_PORTS>0 %i;"
 )

@@ -15,7 +15,9 @@ from bnnbot.boards.sleep import with_sleeping_blocks
 from bnnbot.boards.tools import run_tool
 from bnnbot.boards.verilog import to_verilog
 from bnnbot.boards.virtual import VirtualBoard, compiled_board
+from bnnbot.golden.rules import NETWORKS
 from bnnbot.hdl.chip import Chip
+from bnnbot.hdl.fabric import Fabric
 from bnnbot.host.bench.stimulus import random_ticks
 from bnnbot.host.chip import connect
 
@@ -101,9 +103,9 @@ def test_the_virtual_board_takes_the_cycles_of_one_that_never_sleeps():
     assert timings[0] == timings[1]
 
 
-@pytest.mark.parametrize("board", ["icebreaker", "ulx3s-85f"])
-def test_the_default_rule_can_sleep(board):
-    assert "awake" in to_verilog(Chip(small("recall"), find_board(board).fabric), lean=True)
+@pytest.mark.parametrize("rule", NETWORKS)
+def test_every_rule_can_sleep(rule):
+    assert "awake" in to_verilog(Chip(small(rule), Fabric(32, 4)), lean=True)
 
 
 class Divider(wiring.Component):
