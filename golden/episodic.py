@@ -10,6 +10,7 @@ import numpy as np
 
 from bnnbot.golden.network import Network
 from bnnbot.golden.state import Array, Field, Region, State
+from bnnbot.golden.synapses import words
 from bnnbot.golden.tick import HALF_WIDTHS
 
 
@@ -79,19 +80,20 @@ class Episodic:
     def __init__(self, network: Network, state: State) -> None:
         self._aims = network.aims
         self._neurons = state["episodes"].reshape(network.episodes, -1)
-        self._kernel = state["kernel"].reshape(2, -1).astype(np.float64)
-        self._kernel[:, :REACH] = 0
+        kernel = state["kernel"].reshape(2, len(Kind), REACH).astype(np.float64)
+        kernel[:, Kind.NONE] = 0
+        self._kernel = kernel.transpose(0, 2, 1).reshape(2, -1)
         self._smoothing = smoothing(network.aims)
-        # The same neurons laid out for speed, and how far into the table votes go.
-        self._keys = _words(self._neurons[:, :-1]).T.copy()
-        self._outputs = self._neurons[:, -1].copy()
-        self._reach = int((np.flatnonzero(self._kernel) % REACH).max(initial=-1)) + 1
+        # The same neurons, laid out for speed.
+        self._keys = words(self._neurons[:, :-1]).T.copy()
+        greatest_ballot = 8 * network.key_bytes << 8 | 0xFF
+        self._outputs = self._neurons[:, -1].astype(np.min_scalar_type(greatest_ballot))
 
     def recruit(self, slot: int, key: Array, landed: int, kind: Kind) -> None:
         """Make the neuron in `slot` answer `key` with the bin `landed`."""
         self._neurons[slot, :-1] = key
         self._neurons[slot, -1] = self._outputs[slot] = kind << BIN_BITS | landed
-        self._keys[:, slot] = _words(key)
+        self._keys[:, slot] = words(key)
 
     def recall(self, key: Array, cursor: int, full: bool, fast_span: int) -> Array:
         """Each expert's votes for each bin.
@@ -99,16 +101,13 @@ class Episodic:
         The slow expert counts every neuron before `cursor`, and once the ring is `full` the rest
         too. The fast one adds a second vote from each of the `fast_span` newest.
         """
-        used, fast_span = None if full else cursor, fast_span - fast_span % MOST_BANKS
-        differences = np.bitwise_count(self._keys[:, :used] ^ _words(key)[:, None])
-        distances = np.add.reduce(differences, axis=0, dtype=np.uint16)
-        voters = np.flatnonzero(distances < self._reach)
-        outputs = self._outputs.take(voters)
-        bins = outputs & (1 << BIN_BITS) - 1
-        entries = (outputs >> BIN_BITS) * REACH + distances.take(voters)
-        new = np.flatnonzero((cursor - 1 - voters) % len(self._neurons) < fast_span)
-        slow = self._count(bins, self._kernel[SLOW].take(entries))
-        fast = slow + self._count(bins.take(new), self._kernel[FAST].take(entries.take(new)))
+        used = None if full else cursor
+        differences = np.bitwise_count(self._keys[:, :used] ^ words(key)[:, None])
+        distances = np.add.reduce(differences, axis=0, dtype=self._outputs.dtype)
+        ballots = distances << 8 | self._outputs[:used]
+        newest = min(fast_span - fast_span % MOST_BANKS, len(ballots))
+        slow = self._count(SLOW, ballots)
+        fast = slow + self._count(FAST, ballots.take(np.arange(cursor - newest, cursor)))
         votes: Array = np.minimum((slow, fast), VOTES.most)
         return votes
 
@@ -117,12 +116,8 @@ class Episodic:
         smoothed: Array = (votes @ self._smoothing[width]).astype(np.int64)
         return smoothed
 
-    def _count(self, bins: Array, weights: Array) -> Array:
-        return np.bincount(bins, weights, self._aims)[: self._aims]
-
-
-def _words(keys: Array) -> Array:
-    """The bytes on the last axis, as 64-bit words."""
-    padded = np.zeros((*keys.shape[:-1], -(-keys.shape[-1] // 8) * 8), np.uint8)
-    padded[..., : keys.shape[-1]] = keys
-    return padded.view(np.uint64)
+    def _count(self, expert: int, ballots: Array) -> Array:
+        """Each bin's votes. A ballot is a neuron's distance, then its kind, then its bin."""
+        piles = np.bincount(ballots, minlength=REACH << 8)[: REACH << 8].reshape(-1, 1 << BIN_BITS)
+        votes: Array = (self._kernel[expert] @ piles)[: self._aims]
+        return votes

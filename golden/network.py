@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any
 
 from bnnbot.golden.errors import BnnbotError
@@ -82,12 +83,12 @@ class Network:
         sizes = (self.frame_bits * self.frames, *self.hidden, self.aims)
         return f"{self.rule} {'-'.join(map(str, sizes))}"
 
-    @property
+    @cached_property
     def frame_bytes(self) -> int:
         """Bytes that a frame takes on the wire."""
         return -(-self.frame_bits // 8)
 
-    @property
+    @cached_property
     def frame_columns(self) -> int:
         """A frame's width on the chip: whole bytes, of which the spare bits are never wired."""
         return 8 * self.frame_bytes
@@ -97,7 +98,7 @@ class Network:
         """The window's width on the chip."""
         return self.frames * self.frame_columns
 
-    @property
+    @cached_property
     def oldest(self) -> int:
         """The greatest age at which a wave's window and traces are still whole."""
         return self.tags - self.frames - LONGEST_STDP_WINDOW + 1

@@ -70,12 +70,17 @@ def _limits(field: Field) -> tuple[Array, Array]:
     return np.array(field.least, np.int32), np.array(field.most, np.int32)
 
 
+def words(octets: Array) -> Array:
+    """The bytes on the last axis, as 64-bit words."""
+    size = octets.shape[-1]
+    padded = np.zeros((*octets.shape[:-1], size + -size % 8), np.uint8)
+    padded[..., :size] = octets
+    return padded.view(np.uint64)
+
+
 def bit_words(bits: Array) -> Array:
-    """Pack the last axis of an array of bits into 64-bit words."""
-    packed = np.packbits(bits.astype(bool), axis=-1)
-    words = np.zeros((*packed.shape[:-1], -(-packed.shape[-1] // 8) * 8), np.uint8)
-    words[..., : packed.shape[-1]] = packed
-    return words.view(np.uint64)
+    """The bits on the last axis, as 64-bit words."""
+    return words(np.packbits(bits.astype(bool), axis=-1))
 
 
 class Synapses:
@@ -100,7 +105,7 @@ class Synapses:
             return np.asarray(np.einsum("ij,j", self.counters, pre), np.int32)
         x = bit_words(pre)[:, None]
         agree = (self._weights ^ ~x) if self.layer.bipolar else (self._weights & x)
-        counts: Array = np.bitwise_count(agree & self._mask_words).sum(axis=0, dtype=np.int32)
+        counts: Array = np.add.reduce(np.bitwise_count(agree & self._mask_words), 0, np.int32)
         return counts
 
     def learn(self, post: Array, pre: Array, spared: int = 0) -> None:
@@ -134,7 +139,7 @@ class Synapses:
 
     def _accumulate(self, values: Array, post: Array, x: Array, field: Field) -> Array:
         rows = post.nonzero()[0]
-        steps = post[rows, None] * x
+        steps = post.take(rows)[:, None] * x
         if self.layer.masked:
             steps *= self.mask[rows]
         values[rows] = saturate(values.take(rows, axis=0) + steps, field)

@@ -39,6 +39,14 @@ def test_votes_are_the_kernel_summed_over_neurons(neurons, key_bytes):
     assert (expected.max() > VOTES.most) == (neurons == 3000)
 
 
+def test_the_opposite_of_the_longest_key_gets_no_votes():
+    network = small("recall", episodes=8, key_bytes=32, frame_bits=256)
+    layer, key = make_model(network).episodic, np.zeros(32, np.uint8)
+    layer.recruit(0, key, 3, Kind.MISSED)
+    assert layer.recall(key, 1, False, 8)[:, 3].all()
+    assert not layer.recall(~key, 1, False, 8).any()
+
+
 @pytest.mark.parametrize("width", range(16))
 def test_smoothing_is_two_running_sums(width):
     votes = np.random.default_rng(width).integers(VOTES.most, size=64)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from itertools import accumulate
+from operator import getitem
 
 from bnnbot.golden.errors import BnnbotError
 from bnnbot.golden.network import Network
@@ -98,16 +99,13 @@ class Encoder:
     """Turns features into a frame, with one table look-up a feature."""
 
     def __init__(self, code: Code) -> None:
-        self._tables = []
-        for index, feature in enumerate(Features._fields):
-            bits = sorted((at, 1 << bit) for bit, (name, at) in enumerate(code) if name == feature)
-            if bits:
-                thresholds, masks = zip(*bits, strict=True)
-                self._tables.append((index, thresholds, (0, *accumulate(masks))))
+        bits = [
+            sorted((at, 1 << bit) for bit, (name, at) in enumerate(code) if name == feature)
+            for feature in Features._fields
+        ]
+        self._thresholds = [[at for at, _ in each] for each in bits]
+        self._masks = [[0, *accumulate(mask for _, mask in each)] for each in bits]
 
     def encode(self, features: Features) -> int:
         """The frame's bits, the first of the code in the lowest place."""
-        frame = 0
-        for index, thresholds, masks in self._tables:
-            frame |= masks[bisect_left(thresholds, features[index])]
-        return frame
+        return sum(map(getitem, self._masks, map(bisect_left, self._thresholds, features)))
