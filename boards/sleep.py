@@ -109,18 +109,10 @@ class _Process:
 
     def lines(self) -> Iterator[str]:
         """The process, and the variables that it needs."""
-        netlist, top = self._netlist, len(self._blocks) - 1
-        yield f"reg [{top}:0] awake = -1;"
-        yield from (netlist.variable(_next(n), n, initial=True) for n in sorted(self._late))
-
-        yield f"always @(posedge clk) begin : cycle reg [{top}:0] waking;"
-        scratch = {_next(n): n for n in self._prompt} | {wire: wire for wire in netlist.wires}
-        yield from (netlist.variable(name, like) for name, like in scratch.items())
-        # Verilator makes a variable local, and so all but free, if it is first set unconditionally.
-        yield from (f"{n} = 0;" for n, m in scratch.items() if netlist.width(m) <= _MACHINE_WORD)
-        yield "waking = 0;"
-        yield from (self._wake(self._wakes[pin]) for pin in sorted(netlist.pins))
-
+        yield from self._opening()
+        for pin in sorted(self._netlist.pins):
+            yield f"if ({pin} != {_next(pin)}) awake = awake | {self._mask(self._wakes[pin])};"
+            yield f"{_next(pin)} = {pin};"
         for number, (free, enabled) in enumerate(self._blocks):
             yield from [f"if (awake[{number}]) begin", *self._compute(free)]
             for enable, stage in enabled.items():
@@ -131,6 +123,20 @@ class _Process:
             late = (n for s in (free, *enabled.values()) for n in s.registers if n in self._late)
             yield from [f"if (awake[{number}]) begin", *map(_commit, late), "end"]
         yield "awake = waking; end"
+
+    def _opening(self) -> Iterator[str]:
+        """Declare what lasts from cycle to cycle, open the process, and declare what does not."""
+        netlist, top = self._netlist, len(self._blocks) - 1
+        yield f"reg [{top}:0] awake = -1;"
+        for name in sorted(self._late | netlist.pins):
+            yield netlist.variable(_next(name), name, initial=True)
+
+        yield f"always @(posedge clk) begin : cycle reg [{top}:0] waking;"
+        scratch = {_next(n): n for n in self._prompt} | {wire: wire for wire in netlist.wires}
+        yield from (netlist.variable(name, like) for name, like in scratch.items())
+        # Verilator makes a variable local, and so all but free, if it is first set unconditionally.
+        yield from (f"{n} = 0;" for n, m in scratch.items() if netlist.width(m) <= _MACHINE_WORD)
+        yield "waking = 0;"
 
     def _compute(self, stage: _Stage) -> Iterator[str]:
         """Find the next value of each register, and write the memories."""
@@ -149,12 +155,15 @@ class _Process:
         for name in stage.registers:
             changes[self._wakes[name]].append(f"({_next(name)} != {name})")
         for blocks, tests in changes.items():
-            asleep = f"|(~waking & {len(self._blocks)}'h{blocks:x})"
+            asleep = f"|(~waking & {self._mask(blocks)})"
             yield f"if ({asleep}) if ({' | '.join(tests)}) {self._wake(blocks)}"
         yield from (_commit(name) for name in stage.registers if name not in self._late)
 
     def _wake(self, blocks: int) -> str:
-        return f"waking = waking | {len(self._blocks)}'h{blocks:x};"
+        return f"waking = waking | {self._mask(blocks)};"
+
+    def _mask(self, blocks: int) -> str:
+        return f"{len(self._blocks)}'h{blocks:x}"
 
 
 def _next(register: str) -> str:

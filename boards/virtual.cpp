@@ -52,6 +52,7 @@ struct Board {
     }
 };
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 void board_set_bit_cycles(Board* board, int cycles) {

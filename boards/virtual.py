@@ -89,7 +89,7 @@ def compile_verilog(folder: Path, sources: Sequence[str], *options: str) -> Path
     (folder / _GLUE.name).write_bytes(_GLUE.read_bytes())
     speed = "--cc --exe --build -j 0 -O3 --x-initial fast --x-assign fast --noassert --no-timing"
     quiet = "-Wno-fatal -Wno-lint -Wno-style --top-module bnnbot --timescale 1ps/1ps -o board.so"
-    flags = ["-CFLAGS", "-fPIC -fvisibility-inlines-hidden -std=c++17", "-LDFLAGS", "-shared"]
+    flags = ["-CFLAGS", "-fPIC -fvisibility=hidden -std=c++17", "-LDFLAGS", "-shared"]
     flags += ["-MAKEFLAGS", "OPT_FAST=-O2 OPT_GLOBAL=-O1"]
     command = ["verilator", *speed.split(), *quiet.split(), *flags, *options, *sources, _GLUE.name]
     run_tool(command, folder)

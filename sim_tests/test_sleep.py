@@ -27,10 +27,7 @@ CYCLES = 600
 def random_design(rng):
     """Verilog in Yosys's style, and its registers. Feedback is rare, so that it comes to rest."""
     flags, words, registers = ["go"], ["data"], []
-    lines = ["module plain(clk, pins);", "  input clk;", "  input [4:0] pins;"]
-    # Whatever reads a pin is always awake, so only these do.
-    lines += ["  reg go = 1'h0;", "  always @(posedge clk)", "    go <= pins[4];"]
-    lines += ["  reg [3:0] data = 4'h0;", "  always @(posedge clk)", "    data <= pins[3:0];"]
+    lines = ["module plain(clk, go, data);", "  input clk;", "  input go;", "  input [3:0] data;"]
 
     def name(kind, width, tail=""):
         fresh = f"\\m{rng.randrange(5)}.s{len(lines)} "
@@ -77,7 +74,7 @@ def test_every_register_of_a_random_design_is_the_same_on_every_cycle(seed, tmp_
         f"""{plain}{sleepy}
         module pair;
           reg clk = 0; reg [4:0] pins = 0;
-          plain a(clk, pins); sleepy b(clk, pins);
+          plain a(clk, pins[4], pins[3:0]); sleepy b(clk, pins[4], pins[3:0]);
           initial repeat ({CYCLES}) begin
             #1 clk = 1; #1 clk = 0;
             $display("%h %h %b", {{{a}}}, {{{b}}}, &b.awake);
