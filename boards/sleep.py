@@ -146,8 +146,8 @@ class _Process:
                 yield f"{_next(target)} = {target};"
                 yield statement.replace(f"{target} <=", f"{_next(target)} =")
             else:
-                wake = self._wake(self._wakes[target])
-                yield statement.replace(f"{target}[", f"begin {wake} {target}[") + "end"
+                *condition, write = statement.splitlines()
+                yield from [*condition, "begin", write, self._wake(self._wakes[target]), "end"]
 
     def _conclude(self, stage: _Stage) -> Iterator[str]:
         """Wake the readers of each register that changes, and change those that are not late."""
