@@ -8,9 +8,7 @@ from bnnbot.golden.errors import BnnbotError
 from bnnbot.host.commands.contest import add_contest_options, open_contest
 from bnnbot.host.commands.scoreboard import print_summary
 from bnnbot.host.game.logbook import Logbook
-from bnnbot.host.game.physics import Floats
 from bnnbot.host.game.scene import Arena
-from bnnbot.host.game.trace import Trace
 from bnnbot.host.game.trace_csv import csv_formats
 from bnnbot.host.game.trace_file import writing_table
 from bnnbot.host.robocode.battle import Result, fight
@@ -42,22 +40,14 @@ def run(args: Namespace) -> None:
         open_contest(args, arena, title, match.rounds, "round") as (gun, scoreboard),
     ):
         logbook = Logbook(gun, arena)
-        unscored: list[tuple[Trace, Floats, int, str]] = []
-
-        def score() -> None:
-            if unscored:
-                scoreboard.score(*unscored.pop())
 
         def after_round(shots: int, hits: int) -> None:
-            """The software guns work through each round while the next is fought."""
-            score()
             piece, aims = logbook.take()
             scoreboard.show(piece)
             record(piece.table)
-            unscored.append((piece, aims, 1, f"real shots so far: {hits} of {shots} hit"))
+            scoreboard.score(piece, aims, 1, f"real shots so far: {hits} of {shots} hit")
 
         result = fight(match, logbook, after_round)
-        score()
         summary = scoreboard.finish() | result._asdict()
     summary |= {
         "opponent": match.opponent,

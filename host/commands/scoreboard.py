@@ -21,7 +21,10 @@ FEWEST_WAVES_A_POINT = 50
 
 
 class Scoreboard:
-    """Scores a battle piece by piece: `show` a piece, aim through it, then `score` the aims."""
+    """Scores a battle piece by piece: `show` a piece, aim through it, then `score` the aims.
+
+    The software guns have until the next `show`, or `finish`, so a battle need not wait for them.
+    """
 
     def __init__(self, gun: str, rivals: Rivals, bar: "tqdm[Any]") -> None:
         self.names = [gun, *TARGETING]
@@ -30,23 +33,21 @@ class Scoreboard:
         self._progress = 0
         self._tally = Tally()
         self._rows = self._waves = 0
+        self._pending: tuple[Trace, Floats, int, str] | None = None
         self._started = time.perf_counter()
 
     def show(self, piece: Trace) -> None:
         """Set the software guns to work on the next piece."""
+        self._settle()
         self._rivals.show(piece)
 
     def score(self, piece: Trace, aims: Floats, progress: int, note: str = "") -> None:
         """Score the gun's aims on that piece, which took the bar forward by `progress`."""
-        self._tally.add(piece, np.vstack([aims, self._rivals.aims()]))
-        self._bar.update(progress)
-        self._progress += progress
-        if (due := PROGRESS_ROWS * self._progress // int(self._bar.total or 1)) > self._rows:
-            self._print_row(note)
-            self._rows = due
+        self._pending = piece, aims, progress, note
 
     def finish(self) -> dict[str, Any]:
         """Print the last row, and return the summary."""
+        self._settle()
         self._print_row()
         return self.summary()
 
@@ -69,6 +70,17 @@ class Scoreboard:
             "baselines": {name: hit_rate(hits) for name, hits in others},
             "learning_curve": [round(rate, 2) for rate in self.curves()[0]],
         }
+
+    def _settle(self) -> None:
+        if not self._pending:
+            return
+        (piece, aims, progress, note), self._pending = self._pending, None
+        self._tally.add(piece, np.vstack([aims, self._rivals.aims()]))
+        self._bar.update(progress)
+        self._progress += progress
+        if (due := PROGRESS_ROWS * self._progress // int(self._bar.total or 1)) > self._rows:
+            self._print_row(note)
+            self._rows = due
 
     def _print_row(self, note: str = "") -> None:
         recent = self._tally.hits()[:, self._waves :]
