@@ -105,7 +105,7 @@ class Synapses:
             return np.asarray(np.einsum("ij,j", self.counters, pre), np.int32)
         x = bit_words(pre)[:, None]
         agree = (self._weights ^ ~x) if self.layer.bipolar else (self._weights & x)
-        counts: Array = np.add.reduce(np.bitwise_count(agree & self._mask_words), 0, np.int32)
+        counts: Array = np.bitwise_count(agree & self._mask_words).sum(axis=0, dtype=np.int32)
         return counts
 
     def learn(self, post: Array, pre: Array, spared: int = 0) -> None:
@@ -139,7 +139,7 @@ class Synapses:
 
     def _accumulate(self, values: Array, post: Array, x: Array, field: Field) -> Array:
         rows = post.nonzero()[0]
-        steps = post.take(rows)[:, None] * x
+        steps = post[rows, None] * x
         if self.layer.masked:
             steps *= self.mask[rows]
         values[rows] = saturate(values.take(rows, axis=0) + steps, field)
