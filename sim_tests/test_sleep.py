@@ -1,7 +1,6 @@
 """Sleeping blocks must change nothing, on any cycle."""
 
 import random
-import subprocess
 from dataclasses import replace
 
 import pytest
@@ -83,7 +82,7 @@ def test_every_register_of_a_random_design_is_the_same_on_every_cycle(seed, tmp_
         endmodule"""
     )
     run_tool(["iverilog", "pair.v"], tmp_path)
-    printed = subprocess.check_output(["vvp", "a.out"], cwd=tmp_path, text=True)
+    printed = run_tool(["vvp", "a.out"], tmp_path)
     expected, found, all_awake = zip(*map(str.split, printed.splitlines()), strict=True)
     assert found == expected
     assert len(set(expected)) > 10
