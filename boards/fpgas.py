@@ -40,10 +40,10 @@ class Fpga:
 
 _ICE40_8K = Fpga(32, 4, 16, Fabric(word_bits=16, graded_lanes=2, banks=1))
 _ECP5 = {
-    "12F": Fpga(32, 18, 36, Fabric(word_bits=64, graded_lanes=8, banks=1)),
-    "25F": Fpga(56, 18, 36, Fabric(word_bits=64, graded_lanes=8, banks=2)),
-    "45F": Fpga(108, 18, 36, Fabric(word_bits=64, graded_lanes=8, banks=4)),
-    "85F": Fpga(208, 18, 36, Fabric(word_bits=720, graded_lanes=64, banks=8)),
+    "12F": Fpga(32, 18, 36, Fabric(word_bits=64, graded_lanes=8, banks=2)),
+    "25F": Fpga(56, 18, 36, Fabric(word_bits=64, graded_lanes=8, banks=4)),
+    "45F": Fpga(108, 18, 36, Fabric(word_bits=64, graded_lanes=8, banks=10)),
+    "85F": Fpga(208, 18, 36, Fabric(720, 64, banks=48, chains=4, ring_blocks=160)),
 }
 
 FPGAS = {

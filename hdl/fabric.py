@@ -1,9 +1,39 @@
 """How much of an FPGA a learner may spend. It changes the speed, never the result."""
 
 from dataclasses import dataclass
+from math import gcd
+from typing import NamedTuple
 
+from bnnbot.golden.parts.attention import EVERY
 from bnnbot.golden.protocol.wire import LONGEST_WRITE
 from bnnbot.golden.synapses import Layer
+
+_BLOCK_BITS = 18 * 1024
+
+
+class Paging(NamedTuple):
+    """How a ring is cut up: `chains` of `pages` of `rows`."""
+
+    chains: int
+    pages: int
+    rows: int
+    block_tallies: int
+    """How many pages keep their tally in a block RAM rather than in LUTs."""
+
+    @property
+    def slots(self) -> int:
+        """Its room for neurons."""
+        return self.chains * self.pages * self.rows
+
+    @property
+    def chain_bits(self) -> int:
+        """The width of a chain's number."""
+        return self.chains.bit_length() - 1
+
+    @property
+    def row_bits(self) -> int:
+        """The width of a row's number."""
+        return self.rows.bit_length() - 1
 
 
 @dataclass(frozen=True)
@@ -15,9 +45,15 @@ class Fabric:
     graded_lanes: int = 4
     """Lanes for a layer that adds counters."""
     banks: int = 1
-    """Episodic neurons that are recalled on each cycle: 1, 2, 4 or 8, and 1 in a shared memory."""
+    """The most episodic neurons to recall on each cycle. Over 1, it needs LUTs that can be RAM."""
     shared_words: int = 0
     """If not 0, all synapses share one single-port memory of this many words of `word_bits`."""
+    chains: int = 1
+    """With banks, the most episodic neurons that attention reviews on each cycle: 1, 2 or 4."""
+    ring_blocks: int = 0
+    """With banks, the block RAMs for the episodic layer. Tallies take any that it leaves."""
+    least_rows: int = 512
+    """With banks, the fewest neurons in a page: a power of two, from 16."""
 
     def lanes(self, layer: Layer, *beats: int) -> tuple[int, int]:
         """The most lanes for `layer`, and the first of `beats` that fits and so divides them."""
@@ -26,3 +62,11 @@ class Fabric:
         most = min(most, layer.region.columns, 8 * LONGEST_WRITE // bits)
         beat = next((beat for beat in beats if beat <= most), beats[-1])
         return max(most - most % beat, beat), beat
+
+    def paging(self, episodes: int, width: int) -> Paging:
+        """The pages for a ring of `episodes` neurons of `width` bits, as shallow as they can be."""
+        chains = gcd(self.chains, episodes // EVERY)
+        rows = max(self.least_rows, 1 << (-(-episodes // self.banks) - 1).bit_length())
+        pages = -(-episodes // (chains * rows))
+        blocks = chains * (pages * -(-rows * width // _BLOCK_BITS) + -(-pages // 2))
+        return Paging(chains, pages, rows, max(self.ring_blocks - blocks, 0))

@@ -1,6 +1,6 @@
 """The ECP5's block RAM, `DP16KD`, of which Yosys has no model.
 
-It covers one clock, at most one port that writes, no output register and no chip select.
+It covers one clock, at most one port that writes, no reset of an output register and no chip select.
 """
 
 from collections.abc import Mapping
@@ -12,11 +12,14 @@ from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from bnnbot.golden.errors import BnnbotError
+from bnnbot.hdl.logic.registers import register
 from bnnbot.hdl.pipeline import Bits
 
 PORTS = "AB"
 BUSES = {"AD": 14, "DI": 18, "DO": 18}
 """The cell has a pin for each bit of these at each port: `ADA0`, `ADA1` and so on."""
+
+CONTROLS = "CE", "OCE", "WE", "RST"
 
 _BYTE, _ROW = 9, 36
 _UNUSED_ADDRESS_BITS = {1: 0, 2: 1, 4: 2, 9: 3, 18: 4, 36: 5}
@@ -27,6 +30,7 @@ class Mode(NamedTuple):
 
     widths: tuple[int, ...]
     write_modes: tuple[str, ...]
+    registered: tuple[bool, ...]
     init: tuple[int, ...]
     """Its 512 rows of 36 bits."""
 
@@ -36,7 +40,9 @@ class Mode(NamedTuple):
         given, pins = cell["parameters"], cell["connections"]
         tied_low = [f"CS{port}{bit}" for port in PORTS for bit in range(3)]
         tied_low += ["RSTA", "RSTB"] * (given["RESETMODE"] != "SYNC")
-        usual = {f"REGMODE_{p}": "NOREG" for p in PORTS} | {f"CLK{p}MUX": f"CLK{p}" for p in PORTS}
+        registered = tuple(given[f"REGMODE_{port}"] == "OUTREG" for port in PORTS)
+        tied_low += [f"RST{port}" for port, has in zip(PORTS, registered, strict=True) if has]
+        usual = {f"CLK{port}MUX": f"CLK{port}" for port in PORTS}
         usual |= {f"CSDECODE_{port}": "0b000" for port in PORTS}
         odd = [name for name, value in usual.items() if given[name] != value]
         odd += [pin for pin in tied_low if pins[pin] != ["0"]]
@@ -50,6 +56,7 @@ class Mode(NamedTuple):
         return cls(
             tuple(int(given[f"DATA_WIDTH_{port}"], 2) for port in PORTS),
             tuple(given.get(f"WRITEMODE_{port}", "NORMAL") for port in PORTS),
+            registered,
             tuple(low | high << 18 for low, high in zip(halves[::2], halves[1::2], strict=True)),
         )
 
@@ -60,11 +67,12 @@ class BlockRamModel(wiring.Component):
     An address counts in bits, and a wide port ignores its low ones or, from 18 bits up, takes them
     as byte enables. At 36 bits, port A writes from both inputs and port B reads to both outputs.
     A word that one port reads while the other writes it is undefined, so the model spoils it.
+    An output register takes its port's word on the cycles of `OCE`.
     """
 
     def __init__(self, mode: Mode) -> None:
         self._mode = mode
-        pins = {"AD": In(14), "DI": In(18), "DO": Out(18), "CE": In(1), "WE": In(1), "RST": In(1)}
+        pins = {"AD": In(14), "DI": In(18), "DO": Out(18), **dict.fromkeys(CONTROLS, In(1))}
         super().__init__({name + port: pin for port in PORTS for name, pin in pins.items()})
 
     def elaborate(self, platform: object) -> Module:
@@ -94,8 +102,11 @@ class BlockRamModel(wiring.Component):
                 m.d.sync += outputs[n].eq(0)
             with m.Elif(self._pin("CE", PORTS[n]) & ~keeps):
                 m.d.sync += outputs[n].eq(row >> place)
-        both = [outputs[1][:18], outputs[1][18:]] if mode.widths[1] == _ROW else outputs
-        m.d.comb += [self._pin("DO", port).eq(out) for port, out in zip(PORTS, both, strict=True)]
+        wide = mode.widths[1] == _ROW
+        both = [outputs[1][:18], outputs[1][18:]] if wide else outputs
+        for port, word, registered in zip(PORTS, both, mode.registered, strict=True):
+            enabled = self._pin("OCE", "B" if wide else port)
+            m.d.comb += self._pin("DO", port).eq(register(m, word, enabled) if registered else word)
         return m
 
     def _pin(self, name: str, port: str) -> Bits:

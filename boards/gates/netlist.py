@@ -7,7 +7,7 @@ from typing import Any
 
 from amaranth.back import rtlil
 
-from bnnbot.boards.gates.block_ram import BUSES, PORTS, BlockRamModel, Mode
+from bnnbot.boards.gates.block_ram import BUSES, CONTROLS, PORTS, BlockRamModel, Mode
 from bnnbot.boards.synthesis.families import Family
 from bnnbot.boards.tools import run_tool
 
@@ -59,7 +59,7 @@ def _block_ram_pins(pins: dict[str, list[int | str]]) -> dict[str, list[int | st
     joined = {"clk": pins["CLKB" if pins["CEA"] == ["0"] else "CLKA"]}
     joined["rst"] = ["0"]
     for port in PORTS:
-        joined |= {name + port: pins[name + port] for name in ("CE", "WE", "RST")}
+        joined |= {name + port: pins[name + port] for name in CONTROLS}
         for bus, width in BUSES.items():
             joined[bus + port] = [pins[f"{bus}{port}{bit}"][0] for bit in range(width)]
     return joined

@@ -43,7 +43,7 @@ ECP5 = Family(
     # Small memories go into LUTs, which leaves the block RAMs for synapses.
     "proc; memory_collect; "
     "select -set small r:SIZE<=128 r:WIDTH<=32 %i r:SIZE<=512 r:WIDTH<=8 %i %u; "
-    'setattr -set ram_style "distributed" @small r:WR_PORTS>0 %i; '
+    'setattr -set ram_style "distributed" @small r:WR_PORTS>0 %i a:ram_style %d; '
     'scratchpad -set abc9.script "+&scorr;&sweep;&dc2;&dch,-r;&if,-W,1200;&mfs"',
     "-nowidelut",
     "--placer static --router router2",

@@ -13,6 +13,7 @@ from amaranth.build.run import BuildPlan
 from bnnbot.boards.board import Board
 from bnnbot.boards.synthesis.families import ECP5, Family
 from bnnbot.boards.synthesis.fanout import spread_loads
+from bnnbot.boards.synthesis.output_registers import absorb_registers
 from bnnbot.boards.synthesis.same_logic import require_same_logic
 from bnnbot.boards.synthesis.top import Top
 from bnnbot.boards.tools import run_tool
@@ -80,6 +81,7 @@ class Toolchain:
         if needed > (blocks := board.fpga.blocks):  # The placer would try forever.
             raise BnnbotError(f"it needs {needed} block RAMs, and {board.name} has {blocks}")
         if self._family is ECP5:
+            absorb_registers(module)
             before = deepcopy(module["cells"])
             require_same_logic(before, module["cells"], spread_loads(module))
             self.netlist.write_text(json.dumps(netlist))

@@ -21,7 +21,7 @@ from bnnbot.golden.parts.attention import (
 )
 from bnnbot.golden.parts.reverse import hit
 from bnnbot.golden.parts.votes import BIN_BITS, KERNEL, REACH
-from bnnbot.golden.rules.recall_network import MOST_BANKS, RecallNetwork
+from bnnbot.golden.rules.recall_network import SPAN_STEP, RecallNetwork
 from bnnbot.golden.state import Array, Field, Region, State
 from bnnbot.golden.tick import HALF_WIDTHS
 
@@ -115,7 +115,7 @@ class Episodic(Part):
         used = len(self._outputs) if full else cursor
         self._attention.measure(self._keys, packed(key), self._distances[:used])
         tally, votes = np.zeros(1 << BIN_BITS, np.int64), np.empty((2, self._aims), np.int32)
-        oldest = cursor - min(fast_span - fast_span % MOST_BANKS, used)
+        oldest = cursor - min(fast_span - fast_span % SPAN_STEP, used)
         self._count(SLOW, 0, used, tally, votes)
         self._count(FAST, max(oldest, 0), cursor, tally, votes)
         self._count(FAST, used + min(oldest, 0), used, tally, votes)

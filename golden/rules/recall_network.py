@@ -8,8 +8,8 @@ from bnnbot.golden.errors import BnnbotError
 from bnnbot.golden.instinct import stamp
 from bnnbot.golden.network import LOADED, SIDE_KEY_BITS, Network, Room
 
-MOST_BANKS = 8
-"""A chip recalls up to this many neurons at once, so the ring and its spans are multiples of it."""
+SPAN_STEP = 8
+"""The ring and the fast expert's span are multiples of this many neurons."""
 
 MOST_VOTES = 65535
 
@@ -21,7 +21,7 @@ _SIDE_NEURONS = 512
 _LEAST_FITTED = 768
 """What fits 32 blocks of 4 kbit, beside the tables and layers too small for an instinct."""
 _MOST_FITTED = 24576
-"""More neurons than this cost a cycle for every eight, and were not measured to aim better."""
+"""More neurons leave the 85F too few blocks to count votes in, and were not measured to aim better."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class RecallNetwork(Network):
 
     LIMITS: ClassVar[Mapping[str, tuple[int, int]]] = {
         **Network.LIMITS,
-        "episodes": (MOST_BANKS, 65535),
+        "episodes": (SPAN_STEP, 65535),
         "horizon": (0, 1 << 24),
     }
 
@@ -60,8 +60,8 @@ class RecallNetwork(Network):
             raise BnnbotError(f"key_bytes is {self.key_bytes}, outside 1 to {self.frame_bytes}")
         if not self.ordered:
             raise BnnbotError("recall remembers where aims land, so its outputs must be ordered")
-        if self.episodes % MOST_BANKS:
-            raise BnnbotError(f"episodes must be a multiple of {MOST_BANKS}")
+        if self.episodes % SPAN_STEP:
+            raise BnnbotError(f"episodes must be a multiple of {SPAN_STEP}")
         for name in ("slow_kernel", "fast_kernel"):
             kernel = getattr(self, name)
             if len(kernel) != 4 or kernel[0] <= 0 or not all(0 <= n <= MOST_VOTES for n in kernel):

@@ -14,8 +14,14 @@ from bnnbot.hdl.pipeline import Bits, count_out
 from bnnbot.hdl.streams import Job, Vector, job, vector
 
 _TAPS = 4
-_RUN_UP = max(wide + narrow for wide, narrow in BOXES)
+RUN_UP = max(wide + narrow for wide, narrow in BOXES)
 """How far a vote can spread, and so how many bins early the sums must start."""
+
+
+def score_shape(prior: Shape) -> Shape:
+    """What holds any smoothed votes on top of a `prior`."""
+    most = VOTES.most * max((2 * wide + 1) * (2 * narrow + 1) for wide, narrow in BOXES)
+    return Shape.cast(range(-(1 << prior.width), most + (1 << prior.width)))
 
 
 class Smoother(wiring.Component):
@@ -34,8 +40,7 @@ class Smoother(wiring.Component):
 
     def __init__(self, aims: int, prior: Shape, poll_latency: int) -> None:
         self._aims, self._poll_latency = aims, poll_latency
-        most = VOTES.most * max((2 * wide + 1) * (2 * narrow + 1) for wide, narrow in BOXES)
-        self.shape = Shape.cast(range(-(1 << prior.width), most + (1 << prior.width)))
+        self.shape = score_shape(prior)
         super().__init__(
             {
                 "priors": In(vector(prior)),
@@ -54,9 +59,9 @@ class Smoother(wiring.Component):
         priors.write(index, self.priors.p.value, self.priors.valid)
 
         # The taps that take the score from one bin to the next: added, twice taken away, added.
-        taps = [t - _RUN_UP - 1 for p, q in BOXES for t in (p + q + 1, p - q, q - p, -p - q - 1)]
+        taps = [t - RUN_UP - 1 for p, q in BOXES for t in (p + q + 1, p - q, q - p, -p - q - 1)]
         width = register(m, self.smooth.p.width, begins)
-        pipe, count = count_out(m, begins, _TAPS * (aims + _RUN_UP))
+        pipe, count = count_out(m, begins, _TAPS * (aims + RUN_UP))
         tap = count[:2]
         step, offset, minus, ends = pipe.stage(
             count[2:], lookup(taps, Cat(tap, width)), tap[0] ^ tap[1], tap.all()
@@ -80,7 +85,7 @@ class Smoother(wiring.Component):
         with m.If(pipe.valid):
             m.d.sync += bins.eq(bins + 1)
         with m.If(delay(m, begins)):
-            m.d.sync += [slope.eq(0), spread.eq(0), bins.eq(-_RUN_UP)]
+            m.d.sync += [slope.eq(0), spread.eq(0), bins.eq(-RUN_UP)]
 
         pipe.valid &= ~bins[-1]
         prior = priors.read(bins)

@@ -55,3 +55,13 @@ def add_up(pipe: Pipeline, terms: Sequence[Bits]) -> Bits:
         pairs = zip_longest(terms[::2], terms[1::2])
         terms = pipe.stage(*(a if b is None else a + b for a, b in pairs))
     return terms[0]
+
+
+def running_sums(pipe: Pipeline, terms: Sequence[Bits]) -> Sequence[Bits]:
+    """The sum of `terms` up to each of them, in a stage for each doubling of their number."""
+    for level in range((len(terms) - 1).bit_length()):
+        half_before = [terms[(n >> level << level) - 1] for n in range(len(terms))]
+        terms = pipe.stage(
+            *(term + half_before[n] if n >> level & 1 else term for n, term in enumerate(terms))
+        )
+    return terms

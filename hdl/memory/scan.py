@@ -22,16 +22,19 @@ from bnnbot.hdl.streams import Stream
 SCAN = wiring.Signature(
     {
         "selected": Out(1),
+        "writing": Out(1),
         "address": Out(SPAN_FIELDS["first"]),
         "shift": Out(1),
         "clear": Out(1),
         "incoming": Out(8),
         "outgoing": In(8),
+        "waiting": In(1),
     }
 )
 """While `selected`, `outgoing` is the low byte of the word at `address`. `shift` rotates that word
 with `incoming` at the top, and `clear` zeroes it. Both wait until `outgoing` has settled,
-and `incoming` holds for a cycle more."""
+and `incoming` holds for a cycle more. A slow memory may raise `waiting`, within 3 cycles of a new
+address, until `outgoing` is right. Nobody looks at `outgoing` while `writing`."""
 
 CYCLES_A_BYTE = 8
 
@@ -40,16 +43,24 @@ class Scan(Protocol):
     """A port of the signature `SCAN`."""
 
     selected: Bits
+    writing: Bits
     address: Bits
     shift: Bits
     clear: Bits
     incoming: Bits
     outgoing: Bits
+    waiting: Bits
 
 
 def rotated(scan: Scan, word: Bits) -> Bits:
     """`word`, which is whole bytes or less than one, after a shift."""
     return Cat(word[8:], scan.incoming)[: len(word)]
+
+
+def overhear(m: Module, scan: Scan, listener: Scan) -> None:
+    """Give `listener` all that `scan` is told, so that a copy of a memory is written with it."""
+    told = (name for name, member in SCAN.members.items() if member.flow == Out)
+    m.d.comb += [getattr(listener, name).eq(getattr(scan, name)) for name in told]
 
 
 def scan_registers(m: Module, word: Bits) -> Scan:
@@ -63,7 +74,7 @@ def scan_registers(m: Module, word: Bits) -> Scan:
 
 
 class Scanner(wiring.Component):
-    """Reads or writes the words `first` to `last` of one region, at 8 cycles a byte.
+    """Reads or writes the words `first` to `last` of one region, at 8 cycles a byte or more.
 
     A write takes bytes from `written` until `exhausted`, and zeroes the rest at 8 cycles a word.
     `access` is acknowledged when the work is done. `word_bytes` is the width of each region.
@@ -94,17 +105,19 @@ class Scanner(wiring.Component):
         byte = Signal(range(max(self._word_bytes)))
         timer = Signal(range(CYCLES_A_BYTE - 2))
         active, shift, clear = Signal(), Signal(), Signal()
-        incoming = Signal(8, reset_less=True)
+        incoming, writing = Signal(8, reset_less=True), register(m, access.write)
 
         for number, scan in enumerate(self.regions):
             m.d.comb += [
                 scan.selected.eq(delay(m, active & register(m, access.region == number))),
+                scan.writing.eq(writing),
                 scan.address.eq(address),
                 scan.shift.eq(shift),
                 scan.clear.eq(clear),
                 scan.incoming.eq(incoming),
             ]
         outgoing = register(m, any_of(gated(s.outgoing, s.selected) for s in self.regions), active)
+        waiting = register(m, any_of(scan.waiting for scan in self.regions))
         region = access.region[: len(self.regions).bit_length()]
         last_byte = register(m, lookup([size - 1 for size in self._word_bytes], region), active)
         word_ends = register(m, byte == last_byte, active)
@@ -119,8 +132,9 @@ class Scanner(wiring.Component):
                     m.d.sync += active.eq(1)
                     m.next = "settle"
             with m.State("settle"):
-                m.d.sync += timer.eq(timer + 1)
-                with m.If(timer == CYCLES_A_BYTE - 3):
+                with m.If(timer != CYCLES_A_BYTE - 3):
+                    m.d.sync += timer.eq(timer + 1)
+                with m.Elif(~waiting):
                     m.d.sync += timer.eq(0)
                     m.next = "exchange"
             with m.State("exchange"):

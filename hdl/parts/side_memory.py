@@ -9,7 +9,8 @@ from bnnbot.golden.parts.side_memory import AGE_BITS, KEY_BYTES, SIDE_VOTES, sid
 from bnnbot.golden.parts.votes import BIN_BITS
 from bnnbot.golden.state import State
 from bnnbot.golden.tick import SIDE_BINS
-from bnnbot.hdl.episodic.ballot import LONGEST_COUNT, POLL_LATENCY, Ballot
+from bnnbot.hdl.episodic.ballot import LONGEST_COUNT, Ballot
+from bnnbot.hdl.episodic.tally import POLL_LATENCY
 from bnnbot.hdl.logic.registers import delay
 from bnnbot.hdl.logic.selection import gated
 from bnnbot.hdl.memory.scan import SCAN, scan_registers

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from amaranth import Cat, Mux
-from amaranth.hdl import ValueLike
 from amaranth.lib import wiring
 
 from bnnbot.golden.parts.attention import EVERY
@@ -13,7 +12,10 @@ from bnnbot.golden.parts.votes import BIN_BITS
 from bnnbot.golden.rules.recall import PRIOR_SHIFT, TRUST
 from bnnbot.golden.rules.recall_network import RecallNetwork
 from bnnbot.hdl.episodic.attention import Attention
-from bnnbot.hdl.episodic.ring import Episodic
+from bnnbot.hdl.episodic.boxes import Boxes
+from bnnbot.hdl.episodic.paged_ring import PagedRing
+from bnnbot.hdl.episodic.ring import Ring
+from bnnbot.hdl.episodic.serial_ring import SerialRing
 from bnnbot.hdl.episodic.smoother import Smoother
 from bnnbot.hdl.lanes import Sweep
 from bnnbot.hdl.logic.arithmetic import less, saturate
@@ -22,7 +24,7 @@ from bnnbot.hdl.parts.reverse import missed
 from bnnbot.hdl.pipeline import Bits, mapped
 from bnnbot.hdl.rules import rstdp
 from bnnbot.hdl.sequencing.actions import Assign, Route, start
-from bnnbot.hdl.streams import ended
+from bnnbot.hdl.streams import Vector, ended
 
 
 class Rule(rstdp.Rule):
@@ -30,71 +32,102 @@ class Rule(rstdp.Rule):
 
     network: RecallNetwork
 
-    LANES: ClassVar[Mapping[str, int]] = {"hidden": 24, "readout": 32}  # The ring sets the pace.
+    LANES: ClassVar[Mapping[str, int]] = {"hidden": 24}  # The ring sets the pace.
 
     def build(self) -> None:
         super().build()
         network, reg = self.network, self.registers
-        ram = self.ram(self.regions["episodes"], self.fabric.banks * (network.key_bytes + 1))
-        episodic = Episodic(network, self.frames.lanes, ram, self.state)
-        self.episodic = self.hold("episodes", episodic, cursor=reg.cursor, full=reg.full)
-        self.scans["kernel"] = episodic.kernel_scan, 1
+        lanes, width = self.frames.lanes, network.key_bytes + 1
+        ring: Ring
+        if self.fabric.banks > 1:
+            paging = self.fabric.paging(network.episodes, 8 * width)
+            ring = PagedRing(network, lanes, paging, self.state)
+        else:
+            ring = SerialRing(network, lanes, self.ram(self.regions["episodes"], width), self.state)
+        self.ring = self.hold("episodes", ring, cursor=reg.cursor, full=reg.full)
+        self.scans["kernel"] = ring.kernel_scan, 1
         self.advice = self.latch("advice", lanes=2)
         self.half_bin = register(self.m, (self.readout.aimed << 1) + self.landing.miss)
         """Where the wave landed."""
         if network.attention:
             self.attention = self.hold(
                 "attention",
-                Attention(len(episodic.key), self.state),
-                key=register(self.m, episodic.key),
+                Attention(len(ring.key), ring.abreast, self.state),
+                key=register(self.m, ring.key),
                 place=self.half_bin,
                 width=self.landing.width,
                 slowness=register(self.m, reg.attention_slowness + self.readout.halvings),
             )
-            self.m.d.comb += episodic.weights.eq(self.attention.weights)
+            self.m.d.comb += ring.weights.eq(self.attention.weights)
+            wiring.connect(self.m, self.attention.review, ring.review)
+            wiring.connect(self.m, ring.reviewed, self.attention.neurons)
 
     def build_reverse_signal(self) -> None:
         if not self.network.fixed_hidden:
             super().build_reverse_signal()
 
     def aim(self) -> Bits:
-        m, network, reg, episodic = self.m, self.network, self.registers, self.episodic
-        scores, routes = self.readout.scores()
-        priors = mapped(m, scores, scores.p.value.shift_right(PRIOR_SHIFT))
+        self._refresh_attention()
+        self.load(self.ring, self.frames)
+        if isinstance(self.ring, PagedRing):
+            advice = self._advise_together(self.ring)
+        else:
+            assert isinstance(self.ring, SerialRing)
+            advice = self._advise_in_turn(self.ring)
+        self.step(self.advice.keep(Cat(advice)))
+        return Mux(self.registers.trust[-1], advice[SLOW], advice[FAST])
+
+    def _advise_together(self, ring: PagedRing) -> list[Bits]:
+        """Add the steps that find both experts' aims in one search."""
+        reg, (priors, routes) = self.registers, self._priors()
+        self.step(start(ring.count), until=~ring.stale, when=ring.stale)
+        self.step(start(ring.recall, fast_span=reg.fast_span))
+        counts, winners = [], []
+        for expert, votes in enumerate(ring.votes):
+            boxes = Boxes(self.network.aims, priors.p.value.shape())
+            self.add(f"boxes{expert}", boxes, width=self.cue.width)
+            winners.append(self.add_winner(boxes.shape, reg.trust[-1] != expert, f"winner{expert}"))
+            wiring.connect(self.m, boxes.scores, winners[-1].scores)
+            routes.append(Route(priors, boxes.priors))
+            counts.append(Route(votes, boxes.votes))
+        self._predict(ring, priors, routes)
+        self.step(start(ring.count), *counts, until=winners[SLOW].done)
+        return [winner.winner for winner in winners]
+
+    def _advise_in_turn(self, ring: SerialRing) -> list[Bits]:
+        """Add the steps that find the slow expert's aim, and then with more votes the fast one's."""
+        m, reg, (priors, routes) = self.m, self.registers, self._priors()
         shape = priors.p.value.shape()
-        smoother = self.add("smoother", Smoother(network.aims, shape, episodic.poll_latency))
-        winner = self.add_winner(smoother.shape, decides=episodic.expert == ~reg.trust[-1])
-        wiring.connect(m, smoother.poll, episodic.poll)
+        smoother = self.add("smoother", Smoother(self.network.aims, shape, ring.poll_latency))
+        winner = self.add_winner(smoother.shape, decides=ring.expert == ~reg.trust[-1])
+        wiring.connect(m, smoother.poll, ring.poll)
         wiring.connect(m, smoother.scores, winner.scores)
-        m.d.comb += smoother.votes.eq(episodic.votes)
+        m.d.comb += smoother.votes.eq(ring.votes)
 
         def advise() -> Bits:
             smoothing = self.step(start(smoother.smooth, width=self.cue.width), until=winner.done)
             return register(m, winner.winner, smoothing.active)
 
-        self._refresh_attention()
-        self.load(episodic, self.frames)
-        self.step(start(episodic.clear), until=episodic.done)
-        # Unless they share a memory, the layers work while the ring is being counted.
-        slow = start(episodic.recall, expert=SLOW, span=network.episodes)
-        self.step(slow, until=episodic.done if self.fabric.shared_words else 1)
-        self.hidden.fire(self.readout.synapses)
-        sweep = start(self.readout.synapses.sweep, op=Sweep.SUM)
-        self.step(sweep, *routes, Route(priors, smoother.priors), until=ended(priors))
-        self.step(until=~episodic.recalling)
+        self.step(start(ring.clear), until=ring.done)
+        slow = start(ring.recall, expert=SLOW, span=self.network.episodes)
+        self.step(slow, until=ring.done if self.fabric.shared_words else 1)
+        self._predict(ring, priors, [*routes, Route(priors, smoother.priors)])
         advice = [advise()]
-        self.step(start(episodic.recall, expert=FAST, span=reg.fast_span), until=episodic.done)
-        advice.append(advise())
-        self.step(self.advice.keep(Cat(advice)))
-        return Mux(reg.trust[-1], advice[SLOW], advice[FAST])
+        self.step(start(ring.recall, expert=FAST, span=reg.fast_span), until=ring.done)
+        return [*advice, advise()]
+
+    def _priors(self) -> tuple[Vector, list[Route]]:
+        scores, routes = self.readout.scores()
+        return mapped(self.m, scores, scores.p.value.shift_right(PRIOR_SHIFT)), routes
+
+    def _predict(self, ring: Ring, priors: Vector, routes: list[Route]) -> None:
+        """Add the steps of the layers, which work during the search unless they share its memory."""
+        self.hidden.fire(self.readout.synapses)
+        self.step(start(self.readout.synapses.sweep, op=Sweep.SUM), *routes, until=ended(priors))
+        self.step(until=~ring.recalling)
 
     def learn(self) -> None:
         m, network, reg, landing = self.m, self.network, self.registers, self.landing
-        if network.fixed_hidden:
-            self.load(self.readout.synapses, self.hidden.spikes, lag=reg.stdp_lag)
-            self.readout.learn()
-        else:
-            super().learn()
         half_bin = self.half_bin
         advice = (self.advice.value.word_select(n, len(self.readout.aimed)) for n in (SLOW, FAST))
         slow, fast = (missed(m, register(m, half_bin - (a << 1)), landing.width) for a in advice)
@@ -108,12 +141,20 @@ class Rule(rstdp.Rule):
         wraps = register(m, reg.cursor == network.episodes - 1)
         trust = register(m, saturate(reg.trust + slow - fast, TRUST))
 
-        self.load(self.episodic, self.frames, when=recruits)
-        if network.attention:
+        self.load(self.ring, self.frames, when=recruits)
+        if network.attention:  # The lesson goes on while the layers learn.
             lesson = recruits & reg.attention_learns & (reg.cursor[: EVERY.bit_length() - 1] == 0)
-            self._teach_attention(register(m, lesson))
-        recruit = start(self.episodic.recruit, bin=landed, kind=kind)
-        self.step(recruit, until=self.episodic.done, when=recruits)
+            self._refresh_attention()
+            self.step(start(self.attention.teach), when=register(m, lesson))
+        if network.fixed_hidden:
+            self.load(self.readout.synapses, self.hidden.spikes, lag=reg.stdp_lag)
+            self.readout.learn()
+        else:
+            super().learn()
+        if network.attention:
+            self.step(until=~self.attention.busy)
+        recruit = start(self.ring.recruit, bin=landed, kind=kind)
+        self.step(recruit, until=self.ring.done, when=recruits)
         self.step(
             Assign(reg.cursor, Mux(wraps, 0, reg.cursor + 1)),
             Assign(reg.full, reg.full | wraps),
@@ -121,16 +162,8 @@ class Rule(rstdp.Rule):
             when=recruits,
         )
 
-    def _teach_attention(self, when: Bits) -> None:
-        """Add the steps of a lesson, whose key is loaded."""
-        attention, episodic = self.attention, self.episodic
-        review = start(episodic.review), Route(episodic.reviewed, attention.neurons)
-        self._refresh_attention(when)
-        for job in (attention.count, attention.credit):
-            self.step(start(job), *review, until=attention.done, when=when)
-        self._refresh_attention(when)
-
-    def _refresh_attention(self, when: ValueLike = 1) -> None:
-        """Add the step that brings the weights up to date, whoever has moved their counters."""
+    def _refresh_attention(self) -> None:
+        """Add the step that brings the weights up to date, if the host has moved their counters."""
         if self.network.attention:
-            self.step(start(self.attention.refresh), until=self.attention.done, when=when)
+            attention = self.attention
+            self.step(start(attention.refresh), until=~attention.stale, when=attention.stale)

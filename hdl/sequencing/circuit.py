@@ -83,18 +83,15 @@ class Circuit(Blocks, ABC):
         """How many bits of jitter to add. A frozen chip adds none."""
         return gated(self.registers.explore_bits, ~self.registers.frozen)
 
-    def add_winner(self, shape: Shape, decides: ValueLike = 1) -> Winner:
+    def add_winner(self, shape: Shape, decides: ValueLike = 1, name: str = "winner") -> Winner:
         """Add the block that picks the aim. The chip keeps the scores that it `decides` by."""
-        winner = self.add("winner", Winner(shape, self.network.aims))
+        winner = self.add(name, Winner(shape, self.network.aims))
         if self._scores:
             scores, write = winner.scores, self._scores.write
-            self.m.d.comb += [
-                write.valid.eq(scores.valid & decides),
-                write.p.address.eq(
-                    position(self.m, scores.valid, scores.p.last, self.network.aims)
-                ),
-                write.p.word.eq(scores.p.value),
-            ]
+            aim = position(self.m, scores.valid, scores.p.last, self.network.aims)
+            with self.m.If(scores.valid & decides):
+                self.m.d.comb += [write.valid.eq(1), write.p.address.eq(aim)]
+                self.m.d.comb += write.p.word.eq(scores.p.value)
         return winner
 
     def latch(self, region: str, lanes: int = 1) -> Latch:

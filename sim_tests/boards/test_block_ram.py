@@ -13,12 +13,15 @@ from amaranth.lib.wiring import In, Out
 from bnnbot.boards.gates.block_ram import Mode
 from bnnbot.boards.gates.netlist import write_gates
 from bnnbot.boards.synthesis.families import ECP5
+from bnnbot.boards.synthesis.output_registers import absorb_registers
 from bnnbot.boards.tools import run_tool
 from bnnbot.boards.verilog import to_verilog
 from bnnbot.golden.errors import BnnbotError
+from bnnbot.hdl.logic.registers import register
+from bnnbot.hdl.memory.table import Scratch
 
 SHAPES = [(1, 16384), (2, 8192), (4, 4096), (9, 2048), (18, 1024), (36, 512), (18, 1024)]
-BITS = sum(width for width, _ in SHAPES)
+BITS = sum(width for width, _ in SHAPES) + 36 + 9 + 2 * 18
 CYCLES = 1500
 
 
@@ -48,6 +51,16 @@ class Memories(wiring.Component):
                 read.en.eq(self.noise[17:19].any() | last),
             ]
             words.append(read.data)
+        # These are never read where they are written, so that nothing but a register follows them.
+        first, second, writes = self.noise[:3], self.noise[3:6], self.noise[13]
+        for width, reads in ((36, 1), (9, 1), (18, 2)):
+            memory = Scratch(m, width, 512, [rng.getrandbits(width) for _ in range(512)])
+            memory.write(first * 73, self.noise[20:], writes & (first != second))
+            enables = self.noise[18] if width > 9 else 1
+            words.append(register(m, memory.read(second * 73, self.noise[17]), enables))
+            if reads > 1:
+                word = memory.read(first * 73, ~writes)
+                words.append(register(m, word, self.noise[19]))
         m.d.comb += self.words.eq(Cat(words))
         return m
 
@@ -60,6 +73,8 @@ def test_mapped_memories_read_what_plain_ones_do(tmp_path):
     module = json.loads((tmp_path / "mapped.json").read_text())["modules"]["top"]
     blocks = [cell for cell in module["cells"].values() if cell["type"] == "DP16KD"]
     assert {width for cell in blocks for width in Mode.of(cell).widths} == {1, 2, 4, 9, 18, 36}
+    absorb_registers(module)
+    assert sum(any(Mode.of(cell).registered) for cell in blocks) >= 3
     (tmp_path / "pair.v").write_text(
         f"""module pair;
           reg clk = 0; reg [95:0] noise = 0; wire [{BITS - 1}:0] a, b;
@@ -80,6 +95,6 @@ def test_mapped_memories_read_what_plain_ones_do(tmp_path):
     assert found == expected
     assert len({int(words, 16) for words in expected}) > CYCLES * 0.7
 
-    blocks[0]["parameters"]["REGMODE_B"] = "OUTREG"
-    with pytest.raises(BnnbotError, match="does not cover this use of REGMODE_B"):
+    blocks[0]["parameters"]["CSDECODE_B"] = "0b001"
+    with pytest.raises(BnnbotError, match="does not cover this use of CSDECODE_B"):
         Mode.of(blocks[0])

@@ -4,7 +4,8 @@ from small import small
 
 from bnnbot.golden.parts.episodic import VOTES, Kind, episodic_regions
 from bnnbot.golden.parts.votes import REACH
-from bnnbot.hdl.episodic.ballot import LONGEST_COUNT, POLL_LATENCY, Ballot
+from bnnbot.hdl.episodic.ballot import LONGEST_COUNT, Ballot
+from bnnbot.hdl.episodic.tally import POLL_LATENCY
 
 KERNEL = episodic_regions(small("recall"))["kernel"]
 BINS = [0, 1, 2, 63]

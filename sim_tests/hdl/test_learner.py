@@ -20,6 +20,10 @@ EAGER = {"hidden_chance": 50000, "stdp_lag": 2, "readout_slowness": 0}
 TASK = dict(ordered=False, learned_wiring=True, hidden_bits=5, keeps_scores=True, dense=True)
 
 
+def pages(banks, chains=4):
+    return Fabric(banks=banks, chains=chains, least_rows=16)
+
+
 def start_state(network, clock=50, scrambled=False, **_):
     model = model_class(network)
     state = model.power_on(network, seed=3) | {"clock": np.array(clock)}
@@ -55,12 +59,15 @@ def test_learner_equals_model(network, scrambled):
         dict(
             network=small(rates=EAGER, dense=True, hidden_bits=4, hidden=(11,), aims=5), clock=1000
         ),
+        dict(network=small("recall", rates={"fast_span": 11}, keeps_scores=True), fabric=pages(8)),
+        dict(network=small("recall", episodes=8, key_bytes=1, aims=5), fabric=pages(2)),
+        dict(network=small("recall", attention=False, fixed_hidden=True), fabric=pages(4, 1)),
         dict(
-            network=small("recall", rates={"fast_span": 11}, keeps_scores=True),
-            fabric=Fabric(banks=8),
+            network=small("recall", episodes=592, tags=8, aims=64, rates={"fast_span": 100}),
+            fabric=pages(48),
+            scrambled=True,
         ),
-        dict(network=small("recall", episodes=8, key_bytes=1, aims=5), fabric=Fabric(banks=2)),
-        dict(network=small("recall", attention=False, fixed_hidden=True), fabric=Fabric(banks=4)),
+        dict(network=small("recall", episodes=200, tags=8), fabric=pages(7), scrambled=True),
         dict(network=small("recall", episodes=200, tags=8), scrambled=True),
         dict(network=small(binary_readout=True, readout_bits=8), scrambled=True),
         dict(
