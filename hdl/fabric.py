@@ -48,6 +48,10 @@ class Fabric:
     """The most episodic neurons to recall on each cycle. Over 1, it needs LUTs that can be RAM."""
     shared_words: int = 0
     """If not 0, all synapses share one single-port memory of this many words of `word_bits`."""
+    abreast: int = 1
+    """Hidden neurons that `rstdp` sweeps together: 1, 2 or 4, and 1 in a shared memory."""
+    abreast_bits: int = 448
+    """The widest word for each, if there are several."""
     chains: int = 1
     """With banks, the most episodic neurons that attention reviews on each cycle: 1, 2 or 4."""
     ring_blocks: int = 0

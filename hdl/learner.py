@@ -143,6 +143,7 @@ class Learner(wiring.Component):
         m.d.comb += [
             scanner.exhausted.eq(self.exhausted),
             scanner.access.valid.eq(trigger),
+            circuit.accessed.eq(trigger),
             scanner.access.payload.eq(self.access.payload),
             self.access.ready.eq(scanner.access.ready),
         ]

@@ -31,7 +31,7 @@ class Driver:
     def __init__(
         self, network: Network, port: Port | None, state: State, *, recovers: bool = False
     ) -> None:
-        self.network = network
+        self.network, self.port = network, port
         self.model: RuleModel | None = None
         """The golden model that shadows the chip, once `shadow` is called."""
         self._verifies = False

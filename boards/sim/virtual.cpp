@@ -7,7 +7,7 @@
 
 // Cycle counts, as virtual.py's `Timing` describes them.
 struct Timing {
-    uint64_t now, sent, answered, busy;
+    uint64_t now, sent, answered, busy, worked;
 };
 
 struct Board {
@@ -21,6 +21,7 @@ struct Board {
         chip.cycle();
         timing.now++;
         if (chip.busy) timing.busy = timing.now;
+        timing.worked += chip.busy;
         if (heard < 0) {
             if (chip.tx) return -1;
             if (timing.answered < timing.sent) timing.answered = timing.now;

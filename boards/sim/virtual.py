@@ -24,9 +24,10 @@ class Timing(ctypes.Structure):
 
     `now` is the present. `sent` is the middle of the last stop bit to the chip, where a UART has
     its byte. `answered` is the chip's first start bit after that, and `busy` its last busy cycle.
+    `worked` is how many have been busy.
     """
 
-    _fields_ = tuple((name, ctypes.c_uint64) for name in ("now", "sent", "answered", "busy"))
+    _fields_ = tuple((n, ctypes.c_uint64) for n in ("now", "sent", "answered", "busy", "worked"))
 
 
 class VirtualBoard:

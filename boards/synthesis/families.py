@@ -44,6 +44,9 @@ ECP5 = Family(
     "proc; memory_collect; "
     "select -set small r:SIZE<=128 r:WIDTH<=32 %i r:SIZE<=512 r:WIDTH<=8 %i %u; "
     'setattr -set ram_style "distributed" @small r:WR_PORTS>0 %i a:ram_style %d; '
+    # Once the design is flattened, Yosys would take minutes to map so many.
+    "opt_clean; memory_libmap -lib +/lattice/lutrams_trellis.txt a:ram_style=distributed; "
+    "techmap -map +/lattice/lutrams_map_trellis.v t:$__TRELLIS*; "
     'scratchpad -set abc9.script "+&scorr;&sweep;&dc2;&dch,-r;&if,-W,1200;&mfs"',
     "-nowidelut",
     "--placer static --router router2",

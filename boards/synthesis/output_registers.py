@@ -3,8 +3,9 @@
 A block takes 5.8 ns to give its word, and 1 ns with that register, which Yosys does not infer.
 """
 
-from collections import defaultdict
 from typing import Any
+
+from bnnbot.boards.synthesis.netlist import Cell, Pin, loads_of
 
 _PLAIN = {"CLKMUX": "CLK", "LSRMUX": "LSR", "REGSET": "RESET"}
 """A flip-flop that takes the rising edge and powers up as 0, as the output register does."""
@@ -13,14 +14,10 @@ _PLAIN = {"CLKMUX": "CLK", "LSRMUX": "LSR", "REGSET": "RESET"}
 def absorb_registers(module: dict[str, Any]) -> None:
     """Rewrite a module of Yosys's JSON netlist. Every output keeps its value on every cycle."""
     cells = module["cells"]
-    loads: dict[int, list[tuple[str, str]]] = defaultdict(list)
-    for name, cell in cells.items():
-        for port, nets in cell["connections"].items():
-            for net in nets if cell["port_directions"][port] == "input" else ():
-                loads[net].append((name, port))
+    loads = loads_of(cells)
     for name, port in module["ports"].items():
         for net in port["bits"]:
-            loads[net].append((name, "pin"))
+            loads[net].append((name, "pin", 0))
 
     for block in [cell for cell in cells.values() if cell["type"] == "DP16KD"]:
         pins, given = block["connections"], block["parameters"]
@@ -40,11 +37,11 @@ def absorb_registers(module: dict[str, Any]) -> None:
                 pins[pin] = cells.pop(name)["connections"]["Q"]
 
 
-def _one_input(loads: list[tuple[str, str]]) -> bool:
-    return [port for _, port in loads] == ["DI"]
+def _one_input(loads: list[Pin]) -> bool:
+    return [port for _, port, _ in loads] == ["DI"]
 
 
-def _enable(cell: dict[str, Any], clock: list[int]) -> int | str | None:
+def _enable(cell: Cell, clock: list[int]) -> int | str | None:
     """The net or constant that enables a plain flip-flop on `clock`, or None for any other cell."""
     pins, given = cell["connections"], cell["parameters"]
     if cell["type"] != "TRELLIS_FF" or pins["CLK"] != clock or pins["LSR"] != ["0"]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from copy import deepcopy
 from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from amaranth.build import ResourceError
 from amaranth.build.run import BuildPlan
@@ -13,6 +13,7 @@ from amaranth.build.run import BuildPlan
 from bnnbot.boards.board import Board
 from bnnbot.boards.synthesis.families import ECP5, Family
 from bnnbot.boards.synthesis.fanout import spread_loads
+from bnnbot.boards.synthesis.floorplan import die_of, plan_floor
 from bnnbot.boards.synthesis.output_registers import absorb_registers
 from bnnbot.boards.synthesis.same_logic import require_same_logic
 from bnnbot.boards.synthesis.top import Top
@@ -49,6 +50,14 @@ def plan_build(network: Network, board: Board, **overrides: object) -> BuildPlan
         raise BnnbotError(f"{board.name}'s pins: {error}") from error
 
 
+def edit_netlist(module: dict[str, Any], device: str) -> None:
+    """Do for an ECP5 what Yosys and nextpnr leave undone."""
+    absorb_registers(module)
+    places = plan_floor(module["cells"], die_of(device))
+    before = deepcopy(module["cells"])
+    require_same_logic(before, module["cells"], spread_loads(module, places))
+
+
 class Toolchain:
     """The steps from `network` on `board` to `bitstream`, and the files between them."""
 
@@ -81,9 +90,7 @@ class Toolchain:
         if needed > (blocks := board.fpga.blocks):  # The placer would try forever.
             raise BnnbotError(f"it needs {needed} block RAMs, and {board.name} has {blocks}")
         if self._family is ECP5:
-            absorb_registers(module)
-            before = deepcopy(module["cells"])
-            require_same_logic(before, module["cells"], spread_loads(module))
+            edit_netlist(module, board.device)
             self.netlist.write_text(json.dumps(netlist))
 
     def pack(self) -> None:

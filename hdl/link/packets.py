@@ -46,7 +46,7 @@ class PacketReader(wiring.Component):
 
     Nothing leaves before its CRC is checked. One packet can wait while another is being read; a
     third is dropped, and its sender will retry. Bytes must come at least 4 cycles apart. A body
-    starts 5 cycles after its `END`. `longest` is one less than a power of two.
+    starts 6 cycles after its `END`. `longest` is one less than a power of two.
     """
 
     received: In(stream.Signature(8, always_ready=True))
@@ -59,7 +59,7 @@ class PacketReader(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         size = range(self._longest + 1)
-        halves = Scratch(m, 8, 2 * len(size))
+        halves = Scratch(m, 8, 2 * len(size), ram_style="block")
 
         length, half = Signal(size), Signal()
         escaped, spoiled, waiting = Signal(), Signal(), Signal()
@@ -90,9 +90,11 @@ class PacketReader(wiring.Component):
 
         index, final, reading = Signal(size), Signal(size), Signal()
         moves = ~self.body.valid | self.body.ready
-        m.d.comb += self.body.p.byte.eq(halves.read(Cat(index, ~half), moves))
+        fetched, fetched_last = Signal(), register(m, index == final, moves)
+        m.d.comb += self.body.p.byte.eq(register(m, halves.read(Cat(index, ~half), moves), moves))
         with m.If(moves):
-            m.d.sync += [self.body.valid.eq(reading), self.body.p.last.eq(index == final)]
+            m.d.sync += [fetched.eq(reading), self.body.valid.eq(fetched)]
+            m.d.sync += self.body.p.last.eq(fetched_last)
             m.d.sync += reading.eq(reading & (index != final))
         m.d.sync += index.eq(Mux(reading, index + moves, 0))
         with m.If(~reading):

@@ -1,4 +1,7 @@
-"""Comparing numbers, and making them narrower."""
+"""Comparing numbers, scaling them, and making them narrower."""
+
+from functools import reduce
+from operator import add
 
 from amaranth import Cat, Const, Mux, Shape, Value
 from amaranth.hdl import ValueLike
@@ -15,6 +18,12 @@ def shape_of(field: Field) -> Shape:
 def less(a: ValueLike, b: ValueLike) -> Value:
     """`a < b` on a carry chain. Synthesis makes the operator a chain of LUTs, at half the speed."""
     return (Value.cast(a) - b)[-1]
+
+
+def times(value: Value, factor: int) -> Value:
+    """`value * factor`. The operator would be synthesized as a slow DSP block."""
+    places = (place for place in range(factor.bit_length()) if factor >> place & 1)
+    return reduce(add, (value << place for place in places))
 
 
 def saturate(value: Value, field: Field) -> Value:

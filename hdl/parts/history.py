@@ -1,19 +1,17 @@
 """The ring of recent spikes that is at once the window, the STDP traces and the latch for waves."""
 
-from functools import reduce
-from operator import add
-
 from amaranth import Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from bnnbot.golden.network import LONGEST_STDP_WINDOW
 from bnnbot.golden.state import Region, State
+from bnnbot.hdl.logic.arithmetic import times
 from bnnbot.hdl.logic.latency import follows
 from bnnbot.hdl.logic.selection import gated
 from bnnbot.hdl.memory.scan import SCAN, Scan
 from bnnbot.hdl.memory.table import Table
-from bnnbot.hdl.pipeline import Bits, Pipeline
+from bnnbot.hdl.pipeline import Pipeline
 from bnnbot.hdl.streams import Job, Vector, job, vector
 
 
@@ -79,7 +77,7 @@ class History(wiring.Component):
         row, column = Signal.like(tag), Signal.like(beat)
         m.d.sync += [row.eq(tag + back), column.eq(beat)]
         (whole,), (word,) = reads.stage(beat_ends), writes.stage(self.spikes.p.value)
-        address = _times(row, self._beats) + column
+        address = times(row, self._beats) + column
         m.d.comb += [
             table.read.valid.eq(reads.valid),
             table.read.p.address.eq(address),
@@ -94,9 +92,3 @@ class History(wiring.Component):
         reads.valid &= whole
         reads.emit(self.traces, trace)
         return m
-
-
-def _times(value: Bits, factor: int) -> Bits:
-    """`value * factor`. The operator would be synthesized as a slow DSP block."""
-    places = (place for place in range(factor.bit_length()) if factor >> place & 1)
-    return reduce(add, (value << place for place in places))

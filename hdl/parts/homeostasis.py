@@ -1,6 +1,6 @@
 """InfoMax homeostasis: thresholds that hold each neuron at a chosen firing rate."""
 
-from amaranth import Module, Mux
+from amaranth import Cat, Module, Mux
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -13,7 +13,7 @@ from bnnbot.golden.parts.homeostasis import (
 )
 from bnnbot.golden.state import State
 from bnnbot.golden.synapses import Layer
-from bnnbot.hdl.logic.arithmetic import less, saturate, shape_of
+from bnnbot.hdl.logic.arithmetic import less, narrow, saturate, shape_of
 from bnnbot.hdl.logic.registers import register
 from bnnbot.hdl.memory.scan import SCAN, Scan
 from bnnbot.hdl.memory.table import Table
@@ -22,7 +22,7 @@ from bnnbot.hdl.streams import Vector, vector
 
 
 class Homeostasis(wiring.Component):
-    """Turns a layer's sums into spikes, a neuron a cycle, with a latency of 4.
+    """Turns a layer's sums into spikes, `lanes` neurons a cycle, with a latency of 4.
 
     While `regulate` is set, a neuron's threshold moves up by `rise` if it fires and down by `fall`
     if it does not.
@@ -35,15 +35,13 @@ class Homeostasis(wiring.Component):
     fall: Bits
     scan: Scan
 
-    lanes = 1
-
-    def __init__(self, layer: Layer, state: State | None = None) -> None:
-        self._layer = layer
-        self._table = Table(threshold_region(layer), state=state)
+    def __init__(self, layer: Layer, state: State | None = None, lanes: int = 1) -> None:
+        self._layer, self.lanes = layer, lanes
+        self._table = Table(threshold_region(layer), lanes, state)
         super().__init__(
             {
-                "sums": In(vector(shape_of(layer.sum))),
-                "spikes": Out(vector(1)),
+                "sums": In(vector(shape_of(layer.sum) if lanes == 1 else lanes * layer.sum.bits)),
+                "spikes": Out(vector(lanes)),
                 "regulate": In(1),
                 "rise": In(STEP.bits + max(BOOSTS)),
                 "fall": In(STEP.bits + max(BOOSTS)),
@@ -55,22 +53,27 @@ class Homeostasis(wiring.Component):
         m = Module()
         m.submodules.table = table = self._table
         wiring.connect(m, wiring.flipped(self.scan), table.scan)
-        field, neurons = threshold_field(self._layer), self._layer.neurons
+        field, words = threshold_field(self._layer), table.depth
 
         pipe = Pipeline(m, self.sums.valid, self.sums.p.last)
         m.d.comb += [
             table.read.valid.eq(pipe.valid),
-            table.read.p.address.eq(pipe.position(neurons)),
+            table.read.p.address.eq(pipe.position(words)),
         ]
-        (total,) = pipe.wait(table.latency, self.sums.p.value)
-        threshold = table.data[: field.bits]
-        spike, threshold = pipe.stage(less(threshold[THRESHOLD_FRACTION:], total), threshold)
-        pipe.emit(self.spikes, spike)
+        (sums,) = pipe.wait(table.latency, self.sums.p.value)
+        lanes, shape = range(self.lanes), shape_of(self._layer.sum)
+        totals = (narrow(sums.word_select(n, shape.width), shape) for n in lanes)
+        thresholds = [table.data.word_select(n, field.bits) for n in lanes]
+        spikes, thresholds = pipe.stage_lists(
+            list(map(less, (each[THRESHOLD_FRACTION:] for each in thresholds), totals)), thresholds
+        )
+        pipe.emit(self.spikes, Cat(spikes))
 
-        (moved,) = pipe.stage(threshold + Mux(spike, self.rise, register(m, -self.fall)))
+        fall = register(m, -self.fall)
+        moved = pipe.stage(*(thresholds[n] + Mux(spikes[n], self.rise, fall) for n in lanes))
         m.d.comb += [
             table.write.valid.eq(pipe.valid & self.regulate),
-            table.write.p.address.eq(pipe.position(neurons)),
-            table.write.p.word.eq(saturate(moved, field)),
+            table.write.p.address.eq(pipe.position(words)),
+            table.write.p.word.eq(Cat(saturate(each, field) for each in moved)),
         ]
         return m

@@ -18,10 +18,10 @@ from bnnbot.hdl.streams import Vector
 class Neurons:
     """The part of `circuit` that turns the sums of `layer` into spikes.
 
-    They leave on `homeostasis.spikes`, and are latched in `spikes`.
+    They leave on `homeostasis.spikes`, `abreast` at a time, and are latched in `spikes`.
     """
 
-    def __init__(self, circuit: Circuit, layer: Layer) -> None:
+    def __init__(self, circuit: Circuit, layer: Layer, abreast: int = 1) -> None:
         self._circuit = circuit
         m, reg = circuit.m, circuit.registers
         thresholds, spikes = region_names(layer)
@@ -29,12 +29,12 @@ class Neurons:
         fall = circuit.by_stage([reg.threshold_fall << boost for boost in BOOSTS])
         self.homeostasis = circuit.hold(
             thresholds,
-            Homeostasis(layer, circuit.state),
+            Homeostasis(layer, circuit.state, abreast),
             regulate=register(m, Cat(reg.clock[: PERIOD.bit_length() - 1], reg.frozen) == 0),
             rise=register(m, rise),
             fall=register(m, fall),
         )
-        self.spikes = circuit.history(spikes)
+        self.spikes = circuit.history(spikes, abreast)
 
     def probe(self, sums: Vector, *also: Action, until: Bits, when: ValueLike = 1) -> Step:
         """Add a step that sends the spikes that `sums` would cause, and changes nothing."""

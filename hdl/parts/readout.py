@@ -5,23 +5,32 @@ from amaranth import Mux
 from bnnbot.golden.parts.readout import readout_layer, score_shift
 from bnnbot.golden.parts.reward import SLOWEST
 from bnnbot.hdl.lanes import Sweep
-from bnnbot.hdl.logic.registers import register
+from bnnbot.hdl.logic.registers import delay, register
 from bnnbot.hdl.parts.annealing import halvings
 from bnnbot.hdl.parts.reward import DeltaFactors
-from bnnbot.hdl.parts.winner import Jitter
+from bnnbot.hdl.parts.winner import Heats, Jitter, Winner
 from bnnbot.hdl.pipeline import Bits, Pipeline
 from bnnbot.hdl.sequencing.actions import Route, start
 from bnnbot.hdl.sequencing.circuit import Circuit
 from bnnbot.hdl.streams import Vector, ended, new_vector
 
+TAPS = 8
+
 
 class Readout:
-    """The part of `circuit` that scores the aims, and learns from each wave's reward."""
+    """The part of `circuit` that scores the aims, and learns from each wave's reward.
 
-    def __init__(self, circuit: Circuit) -> None:
+    If its spikes come several `abreast`, it also picks the aim in `Heats` where it can.
+    """
+
+    def __init__(self, circuit: Circuit, abreast: int = 1) -> None:
         self._circuit = circuit
         m, network, reg = circuit.m, circuit.network, circuit.registers
-        self.synapses = circuit.layer(readout_layer(network))
+        in_one_word = 2 * TAPS <= network.aims <= circuit.fabric.graded_lanes
+        plain = not (network.strict_reward or network.keeps_scores)
+        self._heats = abreast > 1 and plain and in_one_word and network.aims.bit_count() == 1
+        taps = TAPS if self._heats else 1
+        self.synapses = circuit.layer(readout_layer(network), abreast, taps=taps)
         self.aimed = circuit.latch_aims()
         """The bin that the wave was aimed at."""
 
@@ -47,11 +56,21 @@ class Readout:
 
     def choose(self, scores: Vector, *routes: Route) -> Bits:
         """Add the steps that sum the loaded spikes, and pick the best of `scores`."""
-        circuit = self._circuit
-        winner = circuit.add_winner(scores.p.value.shape())
+        circuit, shape = self._circuit, scores.p.value.shape()
+        winner: Heats | Winner
+        if self._heats:
+            winner = circuit.add("heats", Heats(shape, circuit.network.aims, TAPS))
+            circuit.m.d.comb += winner.later.eq(self.synapses.later)
+        else:
+            winner = circuit.add_winner(shape)
         sweep = start(self.synapses.sweep, op=Sweep.SUM)
         circuit.step(sweep, *routes, Route(scores, winner.scores), until=winner.done)
         return winner.winner
+
+    def settle(self) -> None:
+        """Add a step that waits for the sums which still pass after `Heats` have chosen."""
+        if self._heats:
+            self._circuit.step(until=~delay(self._circuit.m, self.synapses.sums.valid))
 
     def learn(self, *hearers: Vector) -> None:
         """Add the steps that move the loaded traces' counters by `rate * (reward - prediction)`.

@@ -1,5 +1,6 @@
 """The blocks of a learner: which there are, what state each holds, and how wide it is."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar, Protocol, TypeVar
@@ -19,12 +20,13 @@ from bnnbot.hdl.memory.ram import BlockRam, Ram, SharedRam
 from bnnbot.hdl.memory.scan import Scan, scan_registers
 from bnnbot.hdl.memory.table import Table
 from bnnbot.hdl.parts.feeder import WIDEST_HELD
-from bnnbot.hdl.parts.generator import xorshift
+from bnnbot.hdl.parts.generator import draws
 from bnnbot.hdl.parts.history import History
 from bnnbot.hdl.pipeline import Bits
 from bnnbot.hdl.sequencing.program import Program
 from bnnbot.hdl.sequencing.register_file import RegisterFile
 from bnnbot.hdl.synapses import Synapses
+from bnnbot.hdl.synapses.ports import Haste
 
 
 class Component(Protocol):
@@ -62,7 +64,7 @@ class Blocks:
         self.scans: dict[str, tuple[Scan, int]] = {}
         """Each region's scan port and lanes."""
         self.engines: list[Synapses] = []
-        self._draws: list[Bits] = []
+        self._draws: dict[int, list[Bits]] = defaultdict(list)
         self._shared: SharedRam | None = None
 
     def add(self, name: str, block: Block, **settings: ValueLike) -> Block:
@@ -88,9 +90,9 @@ class Blocks:
         """Add a plain memory for a region."""
         return self.hold(region, Table(self.regions[region], lanes, self.state))
 
-    def history(self, region: str) -> History:
-        """Add a ring for a layer's spikes, which moves them one at a time."""
-        return self.hold(region, History(self.regions[region], 1, state=self.state))
+    def history(self, region: str, lanes: int = 1) -> History:
+        """Add a ring for a layer's spikes, which moves them `lanes` at a time."""
+        return self.hold(region, History(self.regions[region], lanes, state=self.state))
 
     def ram(self, region: Region, lanes: int, turnaround: int = 1) -> Ram:
         """Make a large memory of the kind that the fabric has."""
@@ -102,7 +104,7 @@ class Blocks:
             self.m.submodules.shared = self._shared
         return self._shared.divide(region, lanes, turnaround)
 
-    def layer(self, layer: Layer, *beats: int) -> Synapses:
+    def layer(self, layer: Layer, *beats: int, taps: int = 1) -> Synapses:
         """Add a synapse engine, which takes its inputs one at a time unless given wider `beats`."""
         fabric = self.fabric
         if cap := self.LANES.get(layer.name):
@@ -110,24 +112,39 @@ class Blocks:
             fabric = replace(fabric, word_bits=min(bits, fabric.word_bits), graded_lanes=graded)
         lanes, beat = fabric.lanes(layer, *(beats or [1]))
         ram = self.ram(layer.region, lanes, turnaround(layer))
-        self.engines.append(self.hold(layer.name, Synapses(layer, lanes, beat, ram)))
-        return self.engines[-1]
+        return self._engine(Synapses(layer, lanes, beat, ram, Haste(taps=taps)))
 
-    def window_layer(self, layer: Layer, *beats: int) -> Synapses:
-        """Add the engine that the window feeds, and the window, which moves one of `beats`."""
-        columns = self.network.frame_columns
-        engine = self.layer(layer, *(beats or (8 if columns > WIDEST_HELD else columns, 8)))
-        frames = History(self.regions["frames"], engine.beat, self.network.frames, self.state)
+    def window_layer(self, layer: Layer, *beats: int, abreast: int = 1) -> Synapses:
+        """Add the engine that the window feeds, and the window, which moves one of `beats`.
+
+        For neurons that are `abreast`, a word is at most a frame.
+        """
+        columns, ticks = self.network.frame_columns, self.network.frames
+        beats = beats or (8 if columns > WIDEST_HELD else columns, 8)
+        if abreast > 1:
+            bits = min(self.fabric.abreast_bits, columns * layer.region.bits)
+            lanes, beat = replace(self.fabric, word_bits=bits).lanes(layer, *beats)
+            haste = Haste(abreast, ahead=ticks > 1 and beat == columns)
+            engine = self._engine(Synapses(layer, lanes, beat, self.state, haste))
+        else:
+            engine = self.layer(layer, *beats)
+        frames = History(self.regions["frames"], engine.beat, ticks, self.state)
         self.frames = self.hold("frames", frames)
         return engine
 
-    def draw(self, when: Bits) -> None:
-        """Move the generator on from `registers.noise` on the cycles of `when`."""
-        self._draws.append(when)
+    def _engine(self, engine: Synapses) -> Synapses:
+        self.engines.append(self.hold(engine.layer.name, engine))
+        return engine
+
+    def draw(self, when: Bits, count: int = 1) -> None:
+        """Move the generator on from `registers.noise` by `count` draws on the cycles of `when`."""
+        self._draws[count].append(when)
 
     def finish(self) -> None:
         """Join up what the blocks and steps have asked for."""
         self.program.finish()
-        with self.m.If(any_of(self._draws)):
-            self.m.d.sync += self.registers.noise.eq(xorshift(self.registers.noise))
+        noise = self.registers.noise
+        for count, whens in sorted(self._draws.items()):
+            with self.m.If(any_of(whens)):
+                self.m.d.sync += noise.eq(draws(self.m, noise, count + 1)[-1])
         self.scans["registers"] = scan_registers(self.m, self.registers.word), 1

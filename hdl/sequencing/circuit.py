@@ -59,6 +59,10 @@ class Circuit(Blocks, ABC):
         self.cue, self.landing = cue, landing
         self.step = self.program.step
         self.tag = Signal(range(network.tags))
+        self.frame_hearers: list[tuple[Vector, Bits]] = []
+        """Ports that are sent the frame as it is filed, each on a condition."""
+        self.accessed = Signal()
+        """A pulse for each time that the host reads or writes any state."""
         self._aim_latch: Latch | None = None
         self._scores = self.table("scores") if network.keeps_scores else None
         self.build()
@@ -151,6 +155,7 @@ class Circuit(Blocks, ABC):
             start(feeder.feed, fresh=self.cue.fresh),
             start(self.frames.record, tag=self.tag),
             Route(feeder.beats, self.frames.spikes),
+            *(Route(feeder.beats, *hearer) for hearer in self.frame_hearers),
             Assign(reg.stage, reg.stage + 1, when=stage_ends & ~reg.frozen),
             until=ended(feeder.beats),
         )

@@ -1,18 +1,22 @@
 """The synapse engine on a layer that is stored by input, where only spikes cost time."""
 
+from collections.abc import Sequence
+
 from amaranth import Cat, Const, Module, Mux, Signal, signed
 from amaranth.lib import wiring
 
 from bnnbot.golden.synapses import Layer
 from bnnbot.hdl.lanes import Sweep, added, numbers
+from bnnbot.hdl.logic.arithmetic import times
 from bnnbot.hdl.logic.registers import delay, position, register
 from bnnbot.hdl.logic.selection import gated
 from bnnbot.hdl.memory.ram import BlockRam, Ram
 from bnnbot.hdl.memory.table import Scratch
 from bnnbot.hdl.pipeline import Bits, Pipeline
 from bnnbot.hdl.streams import ended
-from bnnbot.hdl.synapses.ports import EnginePorts
+from bnnbot.hdl.synapses.ports import EnginePorts, Haste
 from bnnbot.hdl.synapses.spike_walker import SpikeWalker
+from bnnbot.hdl.synapses.thinner import Thinner
 
 
 class ByInput(EnginePorts):
@@ -24,9 +28,9 @@ class ByInput(EnginePorts):
     group is added up while the spikes arrive, and the first sum comes 6 cycles after its order.
     """
 
-    def __init__(self, layer: Layer, ram: Ram, beat: int) -> None:
-        self._layer, self._ram = layer, ram
-        super().__init__(layer, beat)
+    def __init__(self, layer: Layer, rams: Sequence[Ram], beat: int, haste: Haste) -> None:
+        self._layer, (self._ram,), self._taps = layer, rams, haste.taps
+        super().__init__(layer, beat, haste)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -34,7 +38,7 @@ class ByInput(EnginePorts):
         groups, eager = layer.region.row_words(ram.lanes), isinstance(ram, BlockRam)
         m.submodules.walker = walker = SpikeWalker(layer.inputs, groups, ram.lanes, eager)
         wiring.connect(m, wiring.flipped(self.scan), ram.scan)
-        wiring.connect(m, wiring.flipped(self.pre), walker.pre)
+        self._feed(m, walker, groups)
 
         step, learns = walker.step, sweep.p.op != Sweep.SUM
         learning = register(m, sweep.valid & learns, sweep.valid | self.pre.valid)
@@ -46,7 +50,7 @@ class ByInput(EnginePorts):
             ram.request.p.address.eq(step.p.address),
             ram.request.p.write.eq(learning),
             step.ready.eq(ram.request.ready),
-            self.loaded.eq(delay(m, ended(self.pre))),
+            self.loaded.eq(delay(m, ended(walker.pre))),
             self.done.eq(delay(m, walker.finished, ram.latency + ram.turnaround + 2)),
         ]
 
@@ -68,10 +72,28 @@ class ByInput(EnginePorts):
             for lane, above, counter in zip(held, incoming, counters, strict=True):
                 m.d.sync += lane.eq(Mux(shifting, above, lane + counter))
         Pipeline(m, shifting & ~learning, last).emit(self.sums, held[0])
+        if self._taps > 1:
+            tapped = held[:: ram.lanes // self._taps][1:]
+            m.d.comb += self.later.eq(Cat(lane[: layer.sum.bits] for lane in tapped))
 
         factors = [lane[: layer.factor_bits].as_signed() for lane in held]
         m.d.comb += ram.update.eq(register(m, Cat(added(counters, factors)), updating))
         return m
+
+    def _feed(self, m: Module, walker: SpikeWalker, groups: int) -> None:
+        """Give the walker one input at a time, and where its row starts."""
+        pre, beat = self.pre, len(self.pre.p.value)
+        if beat > 1:
+            m.submodules.thinner = thinner = Thinner(self._layer.inputs, beat)
+            wiring.connect(m, wiring.flipped(pre), thinner.pre)
+            wiring.connect(m, thinner.spikes, walker.pre)
+            m.d.comb += walker.row.eq(times(thinner.index, groups))
+            return
+        wiring.connect(m, wiring.flipped(pre), walker.pre)
+        row = Signal.like(walker.row)
+        m.d.comb += walker.row.eq(row)
+        with m.If(pre.valid):
+            m.d.sync += row.eq(Mux(pre.p.last, 0, row + groups))
 
     def _neuron(self, m: Module, shifts: Bits, places: int) -> tuple[Bits, Bits, Bits]:
         """Each shift's factor a cycle later, whether it lingers, and whether it was the last.

@@ -1,18 +1,21 @@
 """The synapse engine on a layer that is stored by neuron: a dot product for each in turn."""
 
+from collections.abc import Sequence
+
 from amaranth import Cat, Const, Module, Mux, Signal
-from amaranth.lib import wiring
+from amaranth.lib import data, wiring
 
 from bnnbot.golden.synapses import Layer
 from bnnbot.hdl import lanes as arithmetic
-from bnnbot.hdl.lanes import Sweep
-from bnnbot.hdl.logic.arithmetic import shape_of
+from bnnbot.hdl.lanes import Sweep, numbers
+from bnnbot.hdl.logic.arithmetic import narrow, shape_of
 from bnnbot.hdl.logic.registers import delay, position, register
 from bnnbot.hdl.logic.selection import gated
+from bnnbot.hdl.memory.interleaving import scan_interleaved
 from bnnbot.hdl.memory.ram import Ram
 from bnnbot.hdl.memory.table import Scratch
 from bnnbot.hdl.pipeline import Bits, Pipeline
-from bnnbot.hdl.synapses.ports import EnginePorts
+from bnnbot.hdl.synapses.ports import EnginePorts, Haste, Part
 from bnnbot.hdl.synapses.walker import Walker
 
 
@@ -23,17 +26,21 @@ class ByNeuron(EnginePorts):
     cycles in.
     """
 
-    def __init__(self, layer: Layer, ram: Ram, beat: int) -> None:
-        self._layer, self._ram = layer, ram
-        self._lanes, self._words = ram.lanes, layer.region.row_words(ram.lanes)
-        super().__init__(layer, beat)
+    def __init__(self, layer: Layer, rams: Sequence[Ram], beat: int, haste: Haste) -> None:
+        self._layer, self._rams, self._ahead = layer, rams, haste.ahead
+        self._lanes, self._rows = rams[0].lanes, layer.neurons // len(rams)
+        self._words = layer.region.row_words(self._lanes)
+        super().__init__(layer, beat, haste)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        layer, ram = self._layer, self._ram
-        m.submodules.walker = walker = Walker(layer, self._words)
-        wiring.connect(m, wiring.flipped(self.scan), ram.scan)
+        layer, rams = self._layer, self._rams
+        m.submodules.walker = walker = Walker(layer, self._words, len(rams))
         wiring.connect(m, wiring.flipped(self.post), walker.post)
+        if len(rams) > 1:
+            scan_interleaved(m, self.scan, [ram.scan for ram in rams], self._words)
+        else:
+            wiring.connect(m, wiring.flipped(self.scan), rams[0].scan)
 
         orders = self.sweep.payload.shape()
         sweep, summing, updating = orders(Signal(orders.size)), Signal(), Signal()
@@ -47,40 +54,70 @@ class ByNeuron(EnginePorts):
             walker.walk.valid.eq(self.sweep.valid | survey),
             walker.walk.p.whole.eq(survey),
             walker.walk.p.factored.eq(~survey & ((op == Sweep.LEARN) | (op == Sweep.TAG))),
-            ram.request.valid.eq(walker.step.valid),
-            ram.request.p.address.eq(walker.step.p.address),
-            ram.request.p.write.eq(updating),
-            walker.step.ready.eq(ram.request.ready),
+            walker.step.ready.eq(rams[0].request.ready),
         ]
+        if self._ahead:
+            m.d.comb += walker.walk.p.part.eq(gated(self.sweep.p.part, ~survey))
 
-        step, latency = walker.step, ram.latency
+        step, latency = walker.step, rams[0].latency
         fetch = Pipeline(m, step.valid & step.ready, step.p.last, step.p.first)
-        (factor,) = fetch.wait(latency - 1, step.p.factor)
-        pre = self._gather(m).read(fetch.position(self._words), fetch.valid)
+        (factors,) = fetch.wait(latency - 1, step.p.factors)
+        skips = sweep.part == Part.REST if self._ahead else 0
+        pre = self._gather(m).read(fetch.position(self._words) + skips, fetch.valid)
         updates, adds = delay(m, fetch.valid & updating), delay(m, fetch.valid & summing)
-        (factor,) = fetch.stage(factor)
-        word = arithmetic.split(layer, ram.data, pre, self._present(fetch.last))
+        (factors,) = fetch.stage(factors)
 
-        update = Pipeline(m, updates)
-        m.d.comb += ram.update.eq(arithmetic.updated(layer, update, word, sweep, factor))
+        masks, shares = [], []
+        for ram, asked, factor in zip(
+            rams, *(numbers(f, layer.factor_bits) for f in (step.p.factors, factors)), strict=True
+        ):
+            word = arithmetic.split(layer, ram.data, pre, self._present(fetch.last))
+            # The walker passes over a row only if all of its factors are 0.
+            changes = asked.any() | (sweep.op == Sweep.DECAY) | (sweep.op == Sweep.REINFORCE)
+            m.d.comb += [
+                ram.request.valid.eq(step.valid),
+                ram.request.p.address.eq(step.p.address),
+                ram.request.p.write.eq(updating & (changes if len(rams) > 1 else 1)),
+                ram.update.eq(arithmetic.updated(layer, Pipeline(m, updates), word, sweep, factor)),
+            ]
+            add = Pipeline(m, adds, fetch.last, fetch.first)
+            shares.append(arithmetic.weighed(layer, add, word))
+            masks.append(word.mask)
 
-        add = Pipeline(m, adds, fetch.last, fetch.first)
-        share = arithmetic.weighed(layer, add, word)
-        total = Signal(shape_of(layer.sum), reset_less=True)
-        with m.If(add.valid):
-            m.d.sync += total.eq(share + gated(total, ~add.first) if self._words > 1 else share)
-        add.stage()
-        stages = latency + max(add.stages, ram.turnaround + 2)
+        totals = self._totals(add, shares, sweep)
+        stages = latency + max(add.stages, rams[0].turnaround + 2)
         m.d.comb += [
             self.sums.valid.eq(add.valid & add.last),
-            self.sums.p.value.eq(total),
+            self.sums.p.value.eq(totals),
             self.sums.p.last.eq(delay(m, walker.finished, latency + add.stages)),
             finished.eq(delay(m, walker.finished, stages)),
             self.done.eq(finished & ~self.busy),
         ]
         if layer.masked and self._words > 1:
-            self._survey(m, walker, fetch, word.mask, survey, finished)
+            self._survey(m, walker, fetch, Cat(masks), survey, finished)
         return m
+
+    def _totals(self, add: Pipeline, shares: list[Bits], sweep: data.View) -> Bits:
+        """Take `add` through the stage that adds up each row's words, and return the sums."""
+        m, shape = add.m, shape_of(self._layer.sum)
+        totals = [Signal(shape, reset_less=True) for _ in shares]
+        before = Const(0, len(Cat(totals)))
+        if self._ahead:
+            kept, sums = Scratch(m, len(before), self._rows), self.sums
+            row, resumes = Signal(range(self._rows)), sweep.part == Part.FIRST
+            coming = row + (add.valid & resumes)
+            m.d.sync += row.eq(gated(coming, ~self.sweep.valid))
+            before = gated(kept.read(coming), register(m, resumes))
+            stores = sums.valid & (sweep.part == Part.REST)
+            kept.write(position(m, sums.valid, sums.p.last, self._rows), Cat(totals), stores)
+        with m.If(add.valid):
+            for number, (total, share) in enumerate(zip(totals, shares, strict=True)):
+                start = narrow(before.word_select(number, shape.width), shape)
+                m.d.sync += total.eq(
+                    share + Mux(add.first, start, total) if self._words > 1 else share
+                )
+        add.stage()
+        return Cat(totals)
 
     def _gather(self, m: Module) -> Scratch:
         """Shift beats from `pre` into words, filling up the last with zeros, and keep them."""
@@ -115,9 +152,9 @@ class ByNeuron(EnginePorts):
         m.d.sync += surveying.eq(start | surveying & ~finished)
 
         pipe = Pipeline(m, fetch.valid & surveying, fetch.last, fetch.first)
-        groups = pipe.stage(*(mask[n : n + 16].any() for n in range(0, self._lanes, 16)))
+        groups = pipe.stage(*(mask[n : n + 16].any() for n in range(0, len(mask), 16)))
         (wired,) = pipe.stage(Cat(groups).any())
-        row = Signal(range(self._layer.neurons))
+        row = Signal(range(self._rows))
         with m.If(start | pipe.valid & pipe.last):
             m.d.sync += row.eq(Mux(start, 0, row + 1))
         m.d.comb += [

@@ -1,5 +1,8 @@
 """The ports that the synapse engine has in either order of storage."""
 
+from enum import Enum
+from typing import NamedTuple
+
 from amaranth import signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
@@ -12,6 +15,28 @@ from bnnbot.hdl.pipeline import Bits
 from bnnbot.hdl.streams import Job, Vector, job, vector
 
 
+class Haste(NamedTuple):
+    """The ways in which an engine can spend logic to give its sums sooner."""
+
+    abreast: int = 1
+    """By neuron: how many are swept together, each in a memory of its own. So many sums come in
+    each element of `sums`."""
+    ahead: bool = False
+    """By neuron: whether a sum can be taken in two `Part`s."""
+    taps: int = 1
+    """By input: beside each sum, `later` has those that would follow after each `lanes / taps`."""
+
+
+class Part(Enum):
+    """The words of each row that a `SUM` sweep takes."""
+
+    WHOLE = 0
+    REST = 1
+    """All but the first, whose sums the engine keeps."""
+    FIRST = 2
+    """The first, on top of what it has kept."""
+
+
 class EnginePorts(wiring.Component):
     """`Synapses` describes them."""
 
@@ -20,18 +45,21 @@ class EnginePorts(wiring.Component):
     post: Vector
     sweep: Job
     sums: Vector
+    later: Bits
     done: Bits
     busy: Bits
     scan: Scan
 
-    def __init__(self, layer: Layer, beat: int) -> None:
+    def __init__(self, layer: Layer, beat: int, haste: Haste) -> None:
+        sums = shape_of(layer.sum) if haste.abreast == 1 else haste.abreast * layer.sum.bits
         super().__init__(
             {
                 "pre": In(vector(beat)),
                 "loaded": Out(1),
                 "post": In(vector(signed(layer.factor_bits))),
-                "sweep": In(job(op=Sweep, gain=shape_of(GAIN))),
-                "sums": Out(vector(shape_of(layer.sum))),
+                "sweep": In(job(op=Sweep, gain=shape_of(GAIN), part=Part)),
+                "sums": Out(vector(sums)),
+                **({"later": Out((haste.taps - 1) * layer.sum.bits)} if haste.taps > 1 else {}),
                 "done": Out(1),
                 "busy": Out(1),
                 "scan": In(SCAN),

@@ -14,6 +14,8 @@ from bnnbot.hdl.streams import Job, Stream, Vector, ended, job, vector
 class SpikeWalker(wiring.Component):
     """Lists the spikes on `pre`, and walks that list once for each of `groups` words in a row.
 
+    `row` is the first word of the input on `pre`.
+
     A group takes two runs of steps: a fetch for each spike and an idle cycle, then `lanes` shifts.
     To `learn`, the shifts go first. `restart` comes before the first step, and `finished` with the
     last. If `eager`, the first run is fetched as the spikes arrive. Unless it is told to `forget`
@@ -21,6 +23,7 @@ class SpikeWalker(wiring.Component):
     """
 
     pre: Vector
+    row: Bits
     forget: Bits
     walk: Job
     restart: Bits
@@ -33,6 +36,7 @@ class SpikeWalker(wiring.Component):
         super().__init__(
             {
                 "pre": In(vector(1)),
+                "row": In(range(inputs * groups)),
                 "forget": In(1),
                 "walk": In(job(learn=1)),
                 "restart": Out(1),
@@ -45,7 +49,7 @@ class SpikeWalker(wiring.Component):
         m = Module()
         pre, walk, step = self.pre, self.walk, self.step
         rows = Scratch(m, step.p.address.shape(), 1 << ceil_log2(self._inputs))
-        row, spikes, loading = self._list(m, rows)
+        spikes, loading = self._list(m, rows)
         primed = Signal()
         if self._eager:
             m.d.sync += primed.eq(ended(pre) | primed & ~walk.valid & ~self.forget)
@@ -80,19 +84,20 @@ class SpikeWalker(wiring.Component):
             m.d.sync += [step.p.address.eq(first_word + group), step.p.shift.eq(shifts)]
         if self._eager:
             with m.If(pre.valid):
-                m.d.sync += [step.valid.eq(pre.p.value), step.p.address.eq(row), step.p.shift.eq(0)]
+                m.d.sync += [step.valid.eq(pre.p.value), step.p.address.eq(self.row)]
+                m.d.sync += step.p.shift.eq(0)
         m.d.comb += self.finished.eq(ending & moves)
         return m
 
-    def _list(self, m: Module, rows: Scratch) -> tuple[Bits, Bits, Bits]:
+    def _list(self, m: Module, rows: Scratch) -> tuple[Bits, Bits]:
         """Keep each spike's first word in `rows`, from place 1, wrapping if every input spikes.
 
-        Return the present input's first word, the count of spikes, and whether more inputs follow.
+        Return the count of spikes, and whether more inputs follow.
         """
-        pre, row, loading = self.pre, Signal.like(self.step.p.address), Signal()
+        pre, loading = self.pre, Signal()
         spikes = Signal(range(self._inputs + 1))
         with m.If(pre.valid):
-            m.d.sync += [row.eq(Mux(pre.p.last, 0, row + self._groups)), loading.eq(~pre.p.last)]
+            m.d.sync += loading.eq(~pre.p.last)
             m.d.sync += spikes.eq(Mux(loading, spikes + pre.p.value, pre.p.value))
-        rows.write(spikes, register(m, row), register(m, pre.valid & pre.p.value))
-        return row, spikes, loading
+        rows.write(spikes, register(m, self.row), register(m, pre.valid & pre.p.value))
+        return spikes, loading

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from bnnbot.boards.catalog import find_board
+from bnnbot.boards.sim.virtual import VirtualBoard
 from bnnbot.golden.errors import BnnbotError
 from bnnbot.golden.rules import model_class
 from bnnbot.golden.state import Array
@@ -139,6 +141,7 @@ def _truth(test: SampleSet, brain: Brain, classes: Array) -> Array | None:
 def _train(args: Namespace, chip: Driver, frames: Array, outputs: Array) -> dict[str, Any]:
     passes = lessons.usual_passes(len(frames)) if args.passes is None else args.passes
     random, rates, started = np.random.default_rng(abs(args.seed)), [], time.perf_counter()
+    worked = _busy_cycles(chip)
     with tqdm(total=passes * len(frames), unit="sample", leave=False, disable=None) as bar:
         for number in range(1, passes + 1):
             right = lessons.teach(
@@ -148,15 +151,24 @@ def _train(args: Namespace, chip: Driver, frames: Array, outputs: Array) -> dict
             if number % -(-passes // _PROGRESS_ROWS) == 0 or number == passes:
                 bar.write(f"Pass {number} of {passes}: {rates[-1]:.1f}% right", sys.stderr)
     speed = round(passes * len(frames) / (time.perf_counter() - started))
+    figures: dict[str, Any] = {}
+    if cycles := _busy_cycles(chip) - worked:
+        seconds = cycles / (1e6 * find_board(args.board).clock_mhz)
+        figures["chip_samples_per_second"] = round(passes * len(frames) / seconds)
     if args.verify:
         chip.verify_state()
-    return {
+    return figures | {
         "reward": "chosen" if chip.network.strict_reward else "each",
         "samples": len(frames),
         "passes": passes,
         "samples_per_second": speed,
         "learning_curve": rates,
     }
+
+
+def _busy_cycles(chip: Driver) -> int:
+    """How long a virtual board has worked. No other device can tell."""
+    return chip.port.timing.worked if isinstance(chip.port, VirtualBoard) else 0
 
 
 def _test(
@@ -182,6 +194,8 @@ def _report(summary: dict[str, Any]) -> str:
         "{network}, reward {reward}: {passes} passes over {samples:,} samples, "
         "{samples_per_second:,} a second."
     ]
+    if "chip_samples_per_second" in summary:
+        lines.append("By its simulated cycles, the chip takes {chip_samples_per_second:,} a second.")
     if summary.get("accuracy") is not None:
         lines.append("Right on {accuracy:.2f}% of {test_samples:,} test samples.")
     elif "test_samples" in summary:

@@ -32,7 +32,7 @@ def test_icebreaker_builds_flashes_and_equals_the_model_gate_by_gate(tmp_path, m
 
 
 def test_an_ecp5_netlist_with_block_ram_and_spread_loads_equals_the_model(tmp_path, monkeypatch):
-    monkeypatch.setattr(fanout, "NEIGHBOURHOOD", 300)
+    monkeypatch.setattr(fanout, "NEIGHBOURHOOD", 8)
     save_network(tmp_path / "small.json", small("recall", episodes=256, tags=128, aims=16))
     options = "--network", tmp_path / "small.json", "--board=ulx3s-12f", "--ticks=100"
     result = figures("signoff", *options, "--folder", tmp_path)

@@ -32,11 +32,10 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_only_true_copies_pass(damage, monkeypatch):
-    monkeypatch.setattr(fanout, "NEIGHBOURHOOD", 20)
+def test_only_true_copies_pass(damage):
     before = {"far": flip_flop(2, 3)} | {f"load{n}": flip_flop(3, n) for n in range(4, 64)}
     module = {"cells": deepcopy(before), "netnames": {"all": {"bits": list(range(64))}}}
-    originals = fanout.spread_loads(module)
+    originals = fanout.spread_loads(module, {name: (n, 0) for n, name in enumerate(before)})
     require_same_logic(before, module["cells"], originals)
     DAMAGE[damage](module["cells"], min(originals))
     with pytest.raises(BnnbotError):

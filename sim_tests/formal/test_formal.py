@@ -165,6 +165,7 @@ def test_spike_walker_fetches_each_spikes_words_once_under_back_pressure(eager, 
         m.submodules.walker = walker = SpikeWalker(inputs=2, groups=2, lanes=1, eager=eager)
         pre, walk, step, now = walker.pre, walker.walk, walker.step, cycle(m)
         m.d.comb += [pre.valid.eq(now < 2), pre.p.last.eq(now == 1), pre.p.value.eq(free.spike)]
+        m.d.comb += walker.row.eq(2 * now)
         m.d.comb += [walk.valid.eq(now == 3), walk.p.learn.eq(free.learn)]
         m.d.comb += step.ready.eq(free.ready | (now < 3))  # A memory of its own is always ready.
 
@@ -257,10 +258,10 @@ def test_receiver_recovers_from_any_state(tmp_path):
             with m.If((now == 4 * slot) & (byte is not None)):
                 m.d.comb += [received.valid.eq(1), received.payload.eq(byte or 0)]
         m.d.comb += body.ready.eq(1)
-        with m.If(body.valid & (now > 28)):
+        with m.If(body.valid & (now > 29)):
             m.d.comb += Assert(body.p.last & (body.p.byte == 0x42))
             m.d.sync += seen.eq(seen + 1)
-        m.d.comb += Assert((now < 4 * len(script) + 8) | (seen == 1))
+        m.d.comb += Assert((now < 4 * len(script) + 9) | (seen == 1))
 
     forget = "setattr -unset init w:* a:known %d"
     prove(tmp_path, Harness(describe), "bmc", 4 * len(script) + 12, forget)

@@ -19,6 +19,8 @@ EAGER = {"hidden_chance": 50000, "stdp_lag": 2, "readout_slowness": 0}
 
 TASK = dict(ordered=False, learned_wiring=True, hidden_bits=5, keeps_scores=True, dense=True)
 
+ABREAST = Fabric(graded_lanes=64, abreast=4, abreast_bits=160)
+
 
 def pages(banks, chains=4):
     return Fabric(banks=banks, chains=chains, least_rows=16)
@@ -78,6 +80,10 @@ def test_learner_equals_model(network, scrambled):
             network=small(**TASK, rates=EAGER, aims=10, hidden=(13,)), clock=65500, scrambled=True
         ),
         dict(network=small(**TASK, rates=EAGER, aims=2, strict_reward=True), fabric=Fabric(80, 2)),
+        dict(network=small(rates=EAGER, aims=16, frames=4), fabric=ABREAST, scrambled=True),
+        dict(network=small(rates={"hidden_chance": 2000}, aims=64, frames=5), fabric=ABREAST),
+        dict(network=small(**TASK, rates=EAGER, frames=1, frame_bits=280, aims=3), fabric=ABREAST),
+        dict(network=small(rates=EAGER, hidden=(6,), frames=1), fabric=Fabric(abreast=2)),
         dict(network=small("chl", ordered=False, keeps_scores=True, aims=3, tags=8)),
         dict(network=small("noise", ordered=False, strict_reward=True, aims=3, tags=8)),
         dict(network=small("weight-perturbation", aims=16, keeps_scores=True, tags=8)),

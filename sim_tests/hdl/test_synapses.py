@@ -168,5 +168,5 @@ def test_counters_saturate_in_the_model():
 def test_a_beat_must_divide_the_lanes():
     with pytest.raises(ValueError, match="must divide"):
         Synapses(XNOR, lanes=12, beat=8)
-    with pytest.raises(ValueError, match="one spike at a time"):
+    with pytest.raises(ValueError, match="1, 2 or 4 inputs at a time"):
         Synapses(BY_INPUT, lanes=13, beat=13)

@@ -25,7 +25,7 @@ class StandInTools:
         self.blocks, self.routed = 0, []
         monkeypatch.setattr(top, "Chip", Echo)
         monkeypatch.setattr(toolchain, "run_tool", self.run)
-        monkeypatch.setattr(toolchain, "spread_loads", lambda module: {})
+        monkeypatch.setattr(toolchain, "edit_netlist", lambda module, device: None)
 
     def run(self, command, folder, watch=None):
         if "yosys" in command[0]:

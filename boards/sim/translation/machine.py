@@ -66,13 +66,21 @@ class Machine:
         return int(top.ports_i["clk"][0]) if "clk" in top.ports_i else None
 
     def _add_memory(self, number: int, cell: Cell) -> Iterator[tuple[range, Word]]:
-        """Columns of at most a word, each with one enable at every write port."""
+        """Columns of at most a word, each with one enable at every write port.
+
+        A column that fits in a word is a register, which can run in SIMD lanes as no memory can.
+        """
         enables = [port.en for port in self._writers[number]]
         cuts = (n for en in enables for n in range(1, len(en)) if en[n] != en[n - 1])
         rows = [*cell.init, *[0] * ((1 << (cell.depth - 1).bit_length()) - cell.depth)]
         for span in _spans(cell.width, cuts):
-            column = self.graph.store("memory", len(span))
-            self.initial[column] = [row >> span.start & column.mask for row in rows]
+            words = [row >> span.start & (1 << len(span)) - 1 for row in rows]
+            if len(enables) == 1 and len(span).bit_count() == 1 and len(span) * len(rows) <= WIDTH:
+                column = self.graph.store("register", len(span) * len(rows))
+                words = [sum(word << n * len(span) for n, word in enumerate(words))]
+            else:
+                column = self.graph.store("memory", len(span))
+            self.initial[column] = words
             yield span, column
 
     def _updates(self, number: int) -> Iterator[Update]:
@@ -120,7 +128,22 @@ class Machine:
                 "&", [self._bit(port.en[span.start])], self._inside(port, memory)
             )
             value = self._word(port.data[span.start : span.stop])
-            yield Update(port.module_idx, column, value, self._vectors.gather(enable), address)
+            update = Update(port.module_idx, column, value, self._vectors.gather(enable), address)
+            if column.op == "register":
+                apply, old = self.graph.apply, self._load(column, address, len(span))
+                change = apply("left", apply("xor", old, value), self._place(address, len(span)))
+                update = update._replace(value=apply("xor", column, change), address=None)
+            yield update
+
+    def _load(self, column: Word, address: Word, width: int) -> Word:
+        if column.op == "memory":
+            return self.graph.load(column, address)
+        shifted = self.graph.apply("right", column, self._place(address, width))
+        return self.graph.apply("and", shifted, (1 << width) - 1)
+
+    def _place(self, address: Word, width: int) -> Word:
+        """Where a row starts, in a column that is a register."""
+        return self.graph.apply("left", address, width.bit_length() - 1)
 
     def _inside(self, port: Cell, memory: Cell) -> Vector:
         if memory.depth == 1 << len(port.addr):
@@ -131,7 +154,7 @@ class Machine:
     def _read(self, port: Cell) -> Vector:
         vectors, address, data = self._vectors, self._vector(port.addr), []
         for span, column in self._columns[port.memory]:
-            bits = vectors.bits(self.graph.load(column, vectors.gather(address)), len(span))
+            bits = vectors.bits(self._load(column, vectors.gather(address), len(span)), len(span))
             for writer in (self._cells[n] for n in getattr(port, "transparent_for", ())):
                 same = vectors.operate("==", address, self._vector(writer.addr))
                 (hit,) = vectors.operate("&", same, [self._bit(writer.en[span.start])])
