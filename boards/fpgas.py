@@ -43,7 +43,7 @@ _ECP5 = {
     "12F": Fpga(32, 18, 36, Fabric(word_bits=64, graded_lanes=8, banks=2)),
     "25F": Fpga(56, 18, 36, Fabric(word_bits=64, graded_lanes=8, banks=4)),
     "45F": Fpga(108, 18, 36, Fabric(word_bits=64, graded_lanes=8, banks=10)),
-    "85F": Fpga(208, 18, 36, Fabric(720, 64, banks=48, abreast=4, chains=4, ring_blocks=160)),
+    "85F": Fpga(208, 18, 36, Fabric(720, 64, banks=48, abreast=4, chains=4, ring_blocks=164)),
 }
 
 FPGAS = {

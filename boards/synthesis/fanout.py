@@ -18,7 +18,7 @@ MOST_LOAD = 40
 NEIGHBOURHOOD = 16
 """Tiles along each side of a neighbourhood."""
 
-_LOADS = {"DP16KD": 10}
+_LOADS = {"DP16KD": 6}
 """A block RAM takes the room of many LUTs, and so counts as several loads."""
 
 _OUTPUTS = {"LUT4": "Z", "TRELLIS_FF": "Q"}

@@ -68,7 +68,11 @@ def plan_floor(cells: Cells, die: Die) -> dict[str, tuple[int, int]]:
     large = np.flatnonzero(held > CLUSTER_LUTS / 4)
     small = np.setdiff1d(np.arange(len(held)), [*blocks, *large])
     sites = _logic_sites(die, len(large), sizes.sum())
-    groups = [(blocks, list(die.blocks.values())), (large, sites), (small, sites * (1 + len(small) // len(sites)))]
+    groups = [
+        (blocks, list(die.blocks.values())),
+        (large, sites),
+        (small, sites * (1 + len(small) // len(sites))),
+    ]
     places = _anneal(len(held), links, groups)
 
     by_place = {place: name for name, place in die.blocks.items()}

@@ -14,7 +14,9 @@ def pins(name: str, cell: Cell, direction: str) -> Iterator[tuple[Pin, int]]:
     """A cell's inputs or outputs that are on a net, each with its net."""
     for port, nets in cell["connections"].items():
         if cell["port_directions"][port] == direction:
-            yield from (((name, port, n), net) for n, net in enumerate(nets) if isinstance(net, int))
+            yield from (
+                ((name, port, n), net) for n, net in enumerate(nets) if isinstance(net, int)
+            )
 
 
 def loads_of(cells: Cells) -> dict[int, list[Pin]]:

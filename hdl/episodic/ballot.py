@@ -1,47 +1,37 @@
-"""Neurons that vote one at a time: each one's distance from the key, and then the count."""
+"""The count of neurons that vote one at a time."""
 
 from amaranth import Cat, Module
-from amaranth.lib import wiring
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from bnnbot.golden.parts.episodic import VOTES, Kind
-from bnnbot.golden.parts.votes import BIN_BITS
 from bnnbot.golden.state import Region, State
-from bnnbot.hdl.episodic.distance import distance, has_vote, kernel_entry
 from bnnbot.hdl.episodic.tally import POLL, Tally
+from bnnbot.hdl.episodic.voice import VOICE
 from bnnbot.hdl.memory.scan import SCAN, Scan
 from bnnbot.hdl.memory.table import Table
-from bnnbot.hdl.pipeline import Bits, Pipeline
-from bnnbot.hdl.streams import Job, job
-
-LONGEST_COUNT = 19
-"""No neuron takes more cycles than this to be counted."""
+from bnnbot.hdl.pipeline import Bits
+from bnnbot.hdl.streams import Job
 
 
 class Ballot(wiring.Component):
-    """Adds `kernel[expert, kind, distance]` to the votes for a neuron's bin, a neuron a cycle.
+    """Adds `kernel[expert, kind, distance]` to the votes for the bin of each `voice`.
 
-    `poll` and `votes` are those of a `Tally`.
+    `poll` and `votes` are those of a `Tally`, and a voice takes as long to count as a vote there.
     """
 
-    key: Bits
-    weights: Bits
     expert: Bits
-    neuron: Job
+    voice: Job
     poll: Job
     votes: Bits
     scan: Scan
 
-    def __init__(
-        self, key_bits: int, kernel: Region, state: State | None = None, weight_bits: int = 0
-    ) -> None:
+    def __init__(self, kernel: Region, state: State | None = None) -> None:
         self._kernel = Table(kernel, state=state)
         super().__init__(
             {
-                "key": In(key_bits),
-                "weights": In(weight_bits * key_bits),
                 "expert": In(1),
-                "neuron": In(job(key=key_bits, bin=BIN_BITS, kind=range(len(Kind)))),
+                "voice": In(stream.Signature(VOICE, always_ready=True)),
                 "poll": In(POLL),
                 "votes": Out(VOTES.bits + 1),
                 "scan": In(SCAN),
@@ -54,17 +44,13 @@ class Ballot(wiring.Component):
         wiring.connect(m, wiring.flipped(self.scan), kernel.scan)
         m.submodules.tally = tally = Tally()
         wiring.connect(m, wiring.flipped(self.poll), tally.poll)
-        neuron = self.neuron.p
-
-        pipe = Pipeline(m, self.neuron.valid)
-        far = distance(pipe, neuron.key ^ self.key, self.weights)
-        kind, voted = Pipeline(m, self.neuron.valid).wait(pipe.stages, neuron.kind, neuron.bin)
-        pipe.valid &= has_vote(kind, far)
-        entry = Cat(kernel_entry(kind, far), self.expert)
-        m.d.comb += [kernel.read.valid.eq(pipe.valid), kernel.read.p.address.eq(entry)]
+        voice = self.voice.p
+        votes = self.voice.valid & (voice.kind != Kind.NONE)
         m.d.comb += [
-            tally.vote.valid.eq(pipe.valid),
-            tally.vote.p.bin.eq(voted),
+            kernel.read.valid.eq(votes),
+            kernel.read.p.address.eq(Cat(voice.distance, voice.kind, self.expert)),
+            tally.vote.valid.eq(votes),
+            tally.vote.p.bin.eq(voice.bin),
             tally.weight.eq(kernel.data),
             self.votes.eq(tally.votes),
         ]

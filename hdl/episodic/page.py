@@ -1,17 +1,17 @@
 """A page of the ring, whose neurons vote where they are stored, and a shelf of such pages."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from amaranth import Module, Mux
+from amaranth import Cat, Module, Mux, Value
 from amaranth.lib import data, enum, wiring
 from amaranth.lib.wiring import In, Out
 
 from bnnbot.golden.parts.attention import WEIGHT_BITS
 from bnnbot.golden.parts.episodic import VOTES, Kind
-from bnnbot.golden.parts.votes import BIN_BITS, KERNEL, REACH
-from bnnbot.hdl.episodic.distance import has_vote, kernel_entry
-from bnnbot.hdl.episodic.tally import POLL_LATENCY, VOTE_CYCLES, Tally
+from bnnbot.golden.parts.votes import KERNEL, REACH
+from bnnbot.hdl.episodic.tally import POLL_LATENCY, Tally
+from bnnbot.hdl.episodic.voice import VOICE, voice
 from bnnbot.hdl.logic.popcount import add_up
 from bnnbot.hdl.logic.registers import delay, register
 from bnnbot.hdl.logic.selection import any_of, gated
@@ -32,7 +32,7 @@ KERNEL_ENTRIES = len(Kind) * REACH
 READ_LAG = 3
 """Cycles from a read's order at a shelf to its neuron on that shelf's bus."""
 
-COUNT_LAG = POLL_LATENCY + SHELF_PAGES.bit_length() - 1
+COUNT_LAG = 1 + POLL_LATENCY + SHELF_PAGES.bit_length() - 1
 """The same from a poll to its total."""
 
 
@@ -40,7 +40,7 @@ class Op(enum.Enum, shape=3):
     """What pages can be told. The bus brings a word to store a cycle after its order."""
 
     READ = 0
-    """Put the neuron in `row` of `page` on the bus. That row votes in the first `voters` pages."""
+    """Pass on the neuron in `row` of `page`, and its voice. That row votes in `voters` pages."""
     WRITE = 1
     """Store the bus in `row` of `page`."""
     TABLES = 2
@@ -64,26 +64,25 @@ def order_port(rows: int, pages: int) -> wiring.Signature:
     return job(op=Op, row=range(max(rows, KERNEL_ENTRIES)), page=places, voters=places)
 
 
-def voting_cycles(key_bits: int) -> int:
-    """Cycles by which a poll must follow the last read that votes."""
-    return READ_LAG + 1 + (key_bits // NIBBLE - 1).bit_length() + VOTE_CYCLES
+def voice_lag(width: int) -> int:
+    """Cycles by which the voice of a neuron of `width` bits follows the neuron."""
+    return 2 + ((width - 8) // NIBBLE - 1).bit_length()
 
 
 class Page(wiring.Component):
     """Neurons in block RAM, and their distance from the key, which takes no XOR and no popcount.
 
     A table for each nibble of the key holds the weighted distance of all 16 nibbles from it.
-    `neuron` comes 2 cycles after `reads`. One that `votes` then comes as a `vote`.
+    `neuron` comes 2 cycles after `reads`, and its `voice` after `voice_lag` more.
     """
 
     row: Bits
     bus: Bits
     reads: Bits
-    votes: Bits
     writes: Bits
     tabulates: Bits
     neuron: Bits
-    vote: Job
+    voice: data.View
 
     def __init__(self, width: int, rows: int, neurons: Sequence[int]) -> None:
         self._rows, self._neurons = rows, neurons
@@ -91,9 +90,9 @@ class Page(wiring.Component):
             {
                 "row": In(range(rows)),
                 "bus": In(width),
-                **dict.fromkeys(("reads", "votes", "writes", "tabulates"), In(1)),
+                **dict.fromkeys(("reads", "writes", "tabulates"), In(1)),
                 "neuron": Out(width),
-                "vote": Out(job(bin=BIN_BITS, entry=range(KERNEL_ENTRIES))),
+                "voice": Out(VOICE),
             }
         )
 
@@ -104,7 +103,7 @@ class Page(wiring.Component):
         neuron = register(m, memory.read(self.row, self.reads), delay(m, self.reads))
         m.d.comb += self.neuron.eq(neuron)
 
-        pipe, shares = Pipeline(m, delay(m, self.votes, 2)), []
+        pipe, shares = Pipeline(m, delay(m, self.reads, 2)), []
         for low in range(0, len(neuron) - 8, NIBBLE):
             table = Scratch(m, NIBBLE, 1 << NIBBLE, ram_style="distributed")
             table.write(self.row, self.bus[low : low + NIBBLE], self.tabulates)
@@ -112,27 +111,25 @@ class Page(wiring.Component):
         beside = Pipeline(m, pipe.valid)
         pipe.stage()
         far = add_up(pipe, shares)
-        landed, kind = beside.wait(pipe.stages, neuron[-8:][:BIN_BITS], neuron[-8:][BIN_BITS:])
-        m.d.comb += [
-            self.vote.valid.eq(pipe.valid & has_vote(kind, far)),
-            self.vote.p.bin.eq(landed),
-            self.vote.p.entry.eq(kernel_entry(kind, far)),
-        ]
+        said = voice(m, far, *beside.wait(pipe.stages, neuron[-8:]))
+        m.d.comb += self.voice.eq(pipe.stage(said)[0])
         return m
 
 
 class Shelf(wiring.Component):
     """A few pages, from the one numbered `first`, and a cycle's length of the wires that join all.
 
-    The `order`, the `bus` and the `total` of votes leave a cycle later as `next_order` and so on.
+    The `order`, the `bus`, a `voice` and the `total` of votes leave a cycle later as `next_order` etc.
     Nothing else comes or goes, so a row of shelves has only short wires, however long it is.
     """
 
     order: Job
     bus: Bits
+    voice: Bits
     total: Bits
     next_order: Job
     next_bus: Bits
+    next_voice: Bits
     next_total: Bits
 
     def __init__(
@@ -144,15 +141,17 @@ class Shelf(wiring.Component):
         pages: Sequence[Contents],
         kernel: Sequence[int],
     ) -> None:
-        self._rows, self._first, self._pages, self._kernel = rows, first, pages, kernel
+        self._rows, self._first, self._pages, self._weights = rows, first, pages, kernel
         total = VOTES.bits + 1 + (first + len(pages) - 1).bit_length()
         super().__init__(
             {
                 "order": In(order),
                 "bus": In(width),
+                "voice": In(VOICE.size),
                 "total": In(total),
                 "next_order": Out(order),
                 "next_bus": Out(width),
+                "next_voice": Out(VOICE.size),
                 "next_total": Out(total),
             }
         )
@@ -165,39 +164,58 @@ class Shelf(wiring.Component):
         m.d.comb += self.next_order.payload.eq(order)
         told = {op: self.order.valid & (given.op == op) for op in Op}
 
-        tabulates, choices, tallies = delay(m, told[Op.TABLES]), [], []
-        for number, contents in enumerate(self._pages, self._first):
-            page = m.submodules[f"page{number}"] = Page(len(self.bus), self._rows, contents.neurons)
-            tally = m.submodules[f"tally{number}"] = Tally(ram_style=contents.tally_style)
-            named, votes = given.page == number, given.voters > number
-            if (number - self._first) % 2 == 0:  # A block RAM has two ports, so two pages share it.
-                kernel = Scratch(m, KERNEL.bits, KERNEL_ENTRIES, self._kernel, ram_style="block")
-                entry = register(m, Mux(told[Op.KERNEL], given.row[:7], page.vote.p.entry))
-                kernel.write(entry, self.bus[-KERNEL.bits :], delay(m, told[Op.KERNEL]))
-            else:
-                entry = register(m, page.vote.p.entry)
-            m.d.comb += [
-                page.row.eq(order.row),
-                page.bus.eq(self.bus),
-                page.reads.eq(delay(m, told[Op.READ] & (named | votes))),
-                page.votes.eq(delay(m, told[Op.READ] & votes)),
-                page.writes.eq(delay(m, told[Op.WRITE] & named)),
-                page.tabulates.eq(tabulates),
-                tally.vote.valid.eq(page.vote.valid),
-                tally.vote.p.bin.eq(page.vote.p.bin),
-                tally.weight.eq(register(m, kernel.read(entry))),
-                tally.poll.valid.eq(told[Op.COUNT]),
-                tally.poll.p.bin.eq(given.row),
-                tally.poll.p.clear.eq(1),
-            ]
-            choices.append((page.neuron, delay(m, told[Op.READ] & named, READ_LAG - 1)))
-            tallies.append(tally.votes)
+        pages = [self._page(m, number, order.row, told) for number in range(len(self._pages))]
+        tallies = [self._tally(m, number, page, told) for number, page in enumerate(pages)]
+        for first in range(0, len(pages), 2):  # A block RAM has two ports, so two pages share it.
+            self._kernel(m, pages[first : first + 2], tallies[first : first + 2], told[Op.KERNEL])
 
-        choices.append((self.bus, ~any_of(chosen for _, chosen in choices)))
-        m.d.comb += self.next_bus.eq(register(m, any_of(gated(w, delay(m, c)) for w, c in choices)))
+        named = [told[Op.READ] & (given.page == self._first + n) for n in range(len(pages))]
+        chosen = delay(m, Cat(*named, ~any_of(named)), READ_LAG)
+        buses = *(page.neuron for page in pages), self.bus
+        m.d.comb += self.next_bus.eq(register(m, any_of(map(gated, buses, chosen))))
+        chosen = delay(m, chosen, voice_lag(len(self.bus)))
+        voices = *(Value.cast(page.voice) for page in pages), self.voice
+        m.d.comb += self.next_voice.eq(register(m, any_of(map(gated, voices, chosen))))
 
-        counting = Pipeline(m, delay(m, told[Op.COUNT], POLL_LATENCY))
-        own = add_up(counting, tallies)
-        (own,) = counting.wait(COUNT_LAG - POLL_LATENCY - counting.stages, own)
+        counting = Pipeline(m, delay(m, told[Op.COUNT], 1 + POLL_LATENCY))
+        own = add_up(counting, [tally.votes for tally in tallies])
+        (own,) = counting.wait(COUNT_LAG - 1 - POLL_LATENCY - counting.stages, own)
         m.d.comb += self.next_total.eq(counting.stage(self.total + own)[0])
         return m
+
+    def _page(self, m: Module, number: int, row: Bits, told: Mapping[Op, Bits]) -> Page:
+        given, place = self.order.p, self._first + number
+        page = Page(len(self.bus), self._rows, self._pages[number].neurons)
+        m.submodules[f"page{number}"] = page
+        m.d.comb += [
+            page.row.eq(row),
+            page.bus.eq(self.bus),
+            page.reads.eq(
+                delay(m, told[Op.READ] & ((given.page == place) | (given.voters > place)))
+            ),
+            page.writes.eq(delay(m, told[Op.WRITE] & (given.page == place))),
+            page.tabulates.eq(delay(m, told[Op.TABLES])),
+        ]
+        return page
+
+    def _tally(self, m: Module, number: int, page: Page, told: Mapping[Op, Bits]) -> Tally:
+        m.submodules[f"tally{number}"] = tally = Tally(ram_style=self._pages[number].tally_style)
+        votes = told[Op.READ] & (self.order.p.voters > self._first + number)
+        votes = delay(m, votes, READ_LAG + voice_lag(len(self.bus)))
+        m.d.comb += [
+            tally.vote.valid.eq(votes & (page.voice.kind != Kind.NONE)),
+            tally.vote.p.bin.eq(page.voice.bin),
+            tally.poll.valid.eq(delay(m, told[Op.COUNT])),
+            tally.poll.p.bin.eq(self.next_order.p.row),
+            tally.poll.p.clear.eq(1),
+        ]
+        return tally
+
+    def _kernel(self, m: Module, pages: list[Page], tallies: list[Tally], writes: Bits) -> None:
+        kernel = Scratch(m, KERNEL.bits, KERNEL_ENTRIES, self._weights, ram_style="block")
+        entries = [Cat(page.voice.distance, page.voice.kind) for page in pages]
+        writes, row = delay(m, writes), self.next_order.p.row[: len(entries[0])]
+        entries = [register(m, e) for e in (Mux(writes, row, entries[0]), *entries[1:])]
+        kernel.write(entries[0], self.next_bus[-KERNEL.bits :], delay(m, writes))
+        for entry, tally in zip(entries, tallies, strict=True):
+            m.d.comb += tally.weight.eq(register(m, kernel.read(entry)))

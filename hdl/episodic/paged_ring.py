@@ -7,11 +7,10 @@ from amaranth.lib.wiring import In, Out
 from bnnbot.golden.parts.episodic import FAST, VOTES
 from bnnbot.golden.rules.recall_network import SPAN_STEP, RecallNetwork
 from bnnbot.golden.state import State
-from bnnbot.hdl.episodic.ballot import LONGEST_COUNT
-from bnnbot.hdl.episodic.page import NIBBLE, Op, voting_cycles
+from bnnbot.hdl.episodic.page import NIBBLE, Op
 from bnnbot.hdl.episodic.pages import Pages
-from bnnbot.hdl.episodic.ring import Ring
-from bnnbot.hdl.episodic.tally import POLL_LATENCY
+from bnnbot.hdl.episodic.ring import FETCH_LEAD, Ring
+from bnnbot.hdl.episodic.tally import POLL_LATENCY, VOTE_CYCLES
 from bnnbot.hdl.fabric import Paging
 from bnnbot.hdl.logic.arithmetic import less
 from bnnbot.hdl.logic.popcount import add_up
@@ -40,6 +39,7 @@ class PagedRing(Ring):
         self, network: RecallNetwork, beat: int, paging: Paging, state: State | None = None
     ) -> None:
         self._paging, self._pages = paging, Pages(network, paging, state)
+        self.fetch_latency = FETCH_LEAD + self._pages.latency
         super().__init__(
             network,
             beat,
@@ -58,8 +58,9 @@ class PagedRing(Ring):
         overhear(m, self.kernel_scan, pages.kernel_scan)
         used = register(m, Mux(self.full, self._network.episodes, self.cursor))
 
-        tabulating, entry, tables = self._tables(m)
-        walk, slot, searches, passes = self._walk(m, tabulating.last, used)
+        new_lesson = self.review.valid & ~self.review.p.again
+        tabulating, entry, tables = self._tables(m, self.recall.valid | new_lesson)
+        walk, slot, searches, passes = self._walk(m, tabulating.last & self.recalling, used)
         counting, counted = self._count(m)
         orders = [
             (Op.TABLES, tabulating.valid, entry),
@@ -68,7 +69,9 @@ class PagedRing(Ring):
             (Op.WRITE, self.recruit.valid, self.cursor),
         ]
         if self._network.attention:
-            orders.append((Op.READ, *self._review(m, pages.neurons, pages.latency)))
+            begins = self.review.valid & self.review.p.again | tabulating.last & ~self.recalling
+            orders.append((Op.READ, *self._lesson(m, begins, pages.voices, pages.voice_latency)))
+            m.d.comb += self.fetched.eq(pages.neuron)
         m.d.comb += [
             pages.order.valid.eq(any_of(valid for _, valid, _ in orders)),
             pages.order.p.op.eq(any_of(gated(op.value, valid) for op, valid, _ in orders)),
@@ -77,20 +80,20 @@ class PagedRing(Ring):
             pages.word.eq(Mux(tabulating.valid, tables, Cat(self.key, self.recruit.payload))),
             pages.used.eq(used),
             ballot.expert.eq(FAST),
-            ballot.neuron.valid.eq(delay(m, passes, pages.latency)),
-            ballot.neuron.payload.eq(pages.neurons),
+            ballot.voice.valid.eq(delay(m, passes, pages.voice_latency)),
+            ballot.voice.payload.eq(pages.voices),
             self.done.eq(delay(m, self.recruit.valid)),
         ]
-        # The ballot is polled later than the pages, by the length of their chains.
-        drained = pages.latency + LONGEST_COUNT - (pages.count_latency - POLL_LATENCY)
-        ends = delay(m, walk.last, max(drained, voting_cycles(len(self.key))))
+        # A poll takes as long as a read to go along the chains, so only the difference counts.
+        lag = pages.voice_latency - pages.count_latency + POLL_LATENCY
+        ends = delay(m, walk.last, lag + VOTE_CYCLES)
         m.d.sync += self.recalling.eq(self.recall.valid | self.recalling & ~ends)
         return m
 
-    def _tables(self, m: Module) -> tuple[Pipeline, Bits, Bits]:
+    def _tables(self, m: Module, begins: Bits) -> tuple[Pipeline, Bits, Bits]:
         """Each of the 16 nibbles in turn, and its distance from every nibble of the key."""
         bits = len(self.key)
-        pipe, nibble = count_out(m, self.recall.valid, 1 << NIBBLE)
+        pipe, nibble = count_out(m, begins, 1 << NIBBLE)
         beside = Pipeline(m, pipe.valid)
         weights = self.weights if len(self.weights) else Const(-1, bits)
         terms = pipe.stage(

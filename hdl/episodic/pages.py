@@ -1,6 +1,6 @@
 """The ring's neurons as chains of shelves, in which every page is searched at once."""
 
-from amaranth import Array, Cat, Module, Mux, Signal
+from amaranth import Array, Cat, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -17,7 +17,9 @@ from bnnbot.hdl.episodic.page import (
     Op,
     Shelf,
     order_port,
+    voice_lag,
 )
+from bnnbot.hdl.episodic.voice import VOICE
 from bnnbot.hdl.fabric import Paging
 from bnnbot.hdl.logic.arithmetic import less
 from bnnbot.hdl.logic.popcount import add_up
@@ -39,9 +41,10 @@ class Pages(wiring.Component):
     neuron from the next. So consecutive slots are in different rows, and all pass during one
     search, while neighbours in a lesson are in different chains, and can be read together.
 
-    `latency` cycles after a read, `neurons` has that of `slot`, and then those of `slot ^ EVERY`
-    and so on for each other chain. If the read `votes`, only the first is right, and every slot in
-    that row below `used` has voted. `total` comes `count_latency` cycles after its order.
+    A read gives the `neuron` in `slot` after `latency` cycles, and `voices` after `voice_latency`:
+    its own, and then those of `slot ^ EVERY` and so on for each other chain. If the read `votes`,
+    only the first is right, and every slot in that row below `used` votes too. `total` comes
+    `count_latency` cycles after its order.
 
     The pages' copies of the kernel are written with it, by overhearing `kernel_scan`.
     """
@@ -49,7 +52,8 @@ class Pages(wiring.Component):
     order: Job
     word: Bits
     used: Bits
-    neurons: Bits
+    neuron: Bits
+    voices: Bits
     total: Bits
     scan: Scan
     kernel_scan: Scan
@@ -61,13 +65,15 @@ class Pages(wiring.Component):
         self._kernel = initial_words(regions["kernel"], 1, state)[:KERNEL_ENTRIES]
         self._shelves = -(-paging.pages // SHELF_PAGES)
         self.latency = _LEAD + self._shelves + READ_LAG + 2
+        self.voice_latency = self.latency + voice_lag(self._width)
         self.count_latency = _LEAD + self._shelves + COUNT_LAG + paging.chains.bit_length()
         super().__init__(
             {
                 "order": In(job(op=Op, slot=range(max(paging.slots, KERNEL_ENTRIES)), votes=1)),
                 "word": In(self._width),
                 "used": In(range(paging.slots + 1)),
-                "neurons": Out(paging.chains * self._width),
+                "neuron": Out(self._width),
+                "voices": Out(paging.chains * VOICE.size),
                 "total": Out(32),
                 "scan": In(SCAN),
                 "kernel_scan": In(SCAN),
@@ -88,15 +94,21 @@ class Pages(wiring.Component):
             self._chain(m, n, self._orders(m, n, valid, order, own), word) for n in range(chains)
         ]
 
+        buses, voices, totals = zip(*ends, strict=True)
         reads = Pipeline(m, valid & (order.op == Op.READ))
         (own,) = reads.wait(self.latency - 3, own)
-        own, *buses = reads.stage(own, *(bus for bus, _ in ends))
-        neurons = reads.stage(*(Array(buses)[own ^ n] for n in range(chains)))
-        m.d.comb += self.neurons.eq(Cat(neurons))
+        hears = Pipeline(m, reads.valid)
+        chosen, *buses = reads.stage(own, *buses)
+        m.d.comb += self.neuron.eq(reads.stage(Array(buses)[chosen])[0])
+        (own,) = hears.wait(self.voice_latency - self.latency, own)
+        own, *voices = hears.stage(own, *voices)
+        m.d.comb += self.voices.eq(
+            Cat(hears.stage(*(Array(voices)[own ^ n] for n in range(chains))))
+        )
 
         lag = self.count_latency - chains.bit_length() - 1
         counts = Pipeline(m, delay(m, valid & (order.op == Op.COUNT), lag))
-        m.d.comb += self.total.eq(add_up(counts, counts.stage(*(total for _, total in ends))))
+        m.d.comb += self.total.eq(add_up(counts, counts.stage(*totals)))
         return m
 
     def _chain_of(self, slot: Bits) -> Bits:
@@ -130,10 +142,11 @@ class Pages(wiring.Component):
         m.d.comb += told.valid.eq(pipe.valid)
         return told
 
-    def _chain(self, m: Module, chain: int, order: Job, word: Bits) -> tuple[Bits, Bits]:
-        """Add one chain's shelves. Return the bus and the total at its end."""
+    def _chain(self, m: Module, chain: int, order: Job, word: Bits) -> tuple[Bits, Bits, Bits]:
+        """Add one chain's shelves. Return the bus, the voice and the total at its end."""
         paging = self._paging
-        port, total = order_port(paging.rows, paging.pages), Signal(0)
+        port = order_port(paging.rows, paging.pages)
+        voice = total = Value.cast(0)
         bus = register(m, register(m, word))
         for first in range(0, paging.pages, SHELF_PAGES):
             pages = range(first, min(first + SHELF_PAGES, paging.pages))
@@ -141,9 +154,10 @@ class Pages(wiring.Component):
             shelf = Shelf(port, self._width, paging.rows, first, contents, self._kernel)
             m.submodules[f"chain{chain}_shelf{first // SHELF_PAGES}"] = shelf
             m.d.comb += [shelf.order.valid.eq(order.valid), shelf.order.payload.eq(order.payload)]
-            m.d.comb += [shelf.bus.eq(bus), shelf.total.eq(total)]
-            order, bus, total = shelf.next_order, shelf.next_bus, shelf.next_total
-        return bus, total
+            m.d.comb += [shelf.bus.eq(bus), shelf.voice.eq(voice), shelf.total.eq(total)]
+            order, bus = shelf.next_order, shelf.next_bus
+            voice, total = shelf.next_voice, shelf.next_total
+        return bus, voice, total
 
     def _contents(self, chain: int, page: int) -> Contents:
         chains, rows = self._paging.chains, self._paging.rows
@@ -173,7 +187,7 @@ class Pages(wiring.Component):
 
         changes = scan.shift | scan.clear
         with m.If(arrives):
-            m.d.sync += word.eq(self.neurons)
+            m.d.sync += word.eq(self.neuron)
         with m.Elif(changes & (scan.selected | kernel.selected)):
             m.d.sync += word.eq(Mux(scan.clear, 0, rotated(scan, word)))
         stores = delay(m, changes & scan.selected & scan.writing)

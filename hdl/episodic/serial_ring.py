@@ -1,6 +1,6 @@
 """The ring in one memory, which is searched a neuron a cycle."""
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -8,9 +8,9 @@ from bnnbot.golden.parts.episodic import VOTES
 from bnnbot.golden.parts.votes import BIN_BITS
 from bnnbot.golden.rules.recall_network import SPAN_STEP, RecallNetwork
 from bnnbot.golden.state import State
-from bnnbot.hdl.episodic.ballot import LONGEST_COUNT
-from bnnbot.hdl.episodic.ring import Ring
-from bnnbot.hdl.episodic.tally import POLL_LATENCY
+from bnnbot.hdl.episodic.ring import FETCH_LEAD, Ring
+from bnnbot.hdl.episodic.tally import POLL_LATENCY, VOTE_CYCLES
+from bnnbot.hdl.episodic.voice import hear
 from bnnbot.hdl.logic.arithmetic import less
 from bnnbot.hdl.logic.registers import delay, register
 from bnnbot.hdl.memory.ram import Ram
@@ -19,7 +19,7 @@ from bnnbot.hdl.streams import Job, job
 
 
 class SerialRing(Ring):
-    """A `Ring` in `ram`, with a neuron in each word. Each job but `review` ends with `done`.
+    """A `Ring` in `ram`, with a neuron in each word. Each job but a lesson's ends with `done`.
 
     `clear` zeroes the votes, in 64 cycles. `recall` adds those of the `span` neurons before `cursor`
     for one `expert`, and is `recalling` meanwhile. Between jobs, `poll` gives a bin's `votes` after
@@ -37,7 +37,7 @@ class SerialRing(Ring):
     def __init__(
         self, network: RecallNetwork, beat: int, ram: Ram, state: State | None = None
     ) -> None:
-        self._ram = ram
+        self._ram, self.fetch_latency = ram, FETCH_LEAD + 1 + ram.latency
         super().__init__(
             network,
             beat,
@@ -55,13 +55,16 @@ class SerialRing(Ring):
         m.submodules.ram = ram = self._ram
         wiring.connect(m, wiring.flipped(self.scan), ram.scan)
         walk, recruiting = self._walk(m)
+        hearing = Pipeline(m, delay(m, ram.request.valid, ram.latency))
+        voice = Value.cast(hear(hearing, ram.data, self.key, self.weights))
+        walk.wait(ram.latency + hearing.stages)
         if self._network.attention:
-            reads, slot = self._review(m, ram.data, ram.latency + 1)
+            reads, slot = self._lesson(m, self.review.valid, voice, 1 + walk.stages)
             with m.If(reads):
                 m.d.sync += ram.request.p.address.eq(slot)
             with m.If(delay(m, reads)):
                 m.d.comb += ram.request.valid.eq(1)
-        walk.wait(ram.latency - 1)
+            m.d.comb += self.fetched.eq(ram.data)
 
         clearing, cleared = count_out(m, self.clear.valid, 1 << BIN_BITS)
         polls = Pipeline(m, self.poll.valid | clearing.valid)
@@ -69,8 +72,8 @@ class SerialRing(Ring):
         m.d.comb += [
             self.expert.eq(register(m, self.recall.p.expert, self.recall.valid)),
             ballot.expert.eq(self.expert),
-            ballot.neuron.valid.eq(delay(m, walk.valid & ~walk.first)),
-            ballot.neuron.payload.eq(ram.data),
+            ballot.voice.valid.eq(walk.valid & ~walk.first),
+            ballot.voice.payload.eq(voice),
             ballot.poll.valid.eq(polls.valid),
             ballot.poll.payload.eq(poll),
             ram.update.eq(Cat(self.key, register(m, self.recruit.payload, self.recruit.valid))),
@@ -78,7 +81,8 @@ class SerialRing(Ring):
         polls.wait(POLL_LATENCY)
         m.d.comb += self.votes.eq(polls.stage(Mux(ballot.votes[-1], VOTES.most, ballot.votes))[0])
 
-        m.d.comb += self.done.eq(delay(m, walk.last | recruiting | clearing.last, LONGEST_COUNT))
+        ends = walk.last | delay(m, recruiting | clearing.last, ram.latency + ram.turnaround)
+        m.d.comb += self.done.eq(delay(m, ends, VOTE_CYCLES))
         m.d.sync += self.recalling.eq(self.recall.valid | self.recalling & ~self.done)
         return m
 

@@ -9,13 +9,14 @@ from bnnbot.golden.parts.side_memory import AGE_BITS, KEY_BYTES, SIDE_VOTES, sid
 from bnnbot.golden.parts.votes import BIN_BITS
 from bnnbot.golden.state import State
 from bnnbot.golden.tick import SIDE_BINS
-from bnnbot.hdl.episodic.ballot import LONGEST_COUNT, Ballot
-from bnnbot.hdl.episodic.tally import POLL_LATENCY
+from bnnbot.hdl.episodic.ballot import Ballot
+from bnnbot.hdl.episodic.tally import POLL_LATENCY, VOTE_CYCLES
+from bnnbot.hdl.episodic.voice import hear
 from bnnbot.hdl.logic.registers import delay
 from bnnbot.hdl.logic.selection import gated
 from bnnbot.hdl.memory.scan import SCAN, scan_registers
 from bnnbot.hdl.memory.table import READ_LATENCY, Table
-from bnnbot.hdl.pipeline import Bits, count_out
+from bnnbot.hdl.pipeline import Bits, Pipeline, count_out
 from bnnbot.hdl.streams import Job, job
 
 SIDE_LANES = {"side_neurons": KEY_BYTES + 1, "side_cursor": 1, "side_kernel": 1, "side_votes": 1}
@@ -38,7 +39,7 @@ class SideMemory(wiring.Component):
     def __init__(self, neurons: int, state: State | None = None) -> None:
         regions = side_regions(neurons)
         self._neurons = Table(regions["side_neurons"], SIDE_LANES["side_neurons"], state)
-        self._ballot = Ballot(SIDE_KEY_BITS, regions["side_kernel"], state)
+        self._ballot = Ballot(regions["side_kernel"], state)
         self._votes = Table(regions["side_votes"], state=state)
         self._cursor = Signal(range(neurons), init=int(state["side_cursor"][0]) if state else 0)
         super().__init__(
@@ -80,13 +81,13 @@ class SideMemory(wiring.Component):
             neurons.read.p.address.eq(cursor + ~age),
         ]
         (row,) = walk.wait(READ_LATENCY, 1 + sum(age[bits:].any() for bits in AGE_BITS))
+        output = neurons.data[SIDE_KEY_BITS:]
+        neuron = Cat(neurons.data[: SIDE_KEY_BITS + BIN_BITS], gated(row[:2], output[BIN_BITS]))
+        hearing = Pipeline(m, walk.valid, walk.last)
+        m.d.comb += ballot.voice.payload.eq(hear(hearing, neuron, self.key, Cat()))
         m.d.comb += [
-            ballot.key.eq(self.key),
-            ballot.neuron.valid.eq(walk.valid),
-            ballot.neuron.p.key.eq(neurons.data[:SIDE_KEY_BITS]),
-            ballot.neuron.p.bin.eq(neurons.data[SIDE_KEY_BITS:][:BIN_BITS]),
-            ballot.neuron.p.kind.eq(gated(row, neurons.data[SIDE_KEY_BITS + BIN_BITS])),
-            counted.eq(delay(m, walk.last, LONGEST_COUNT)),
+            ballot.voice.valid.eq(hearing.valid),
+            counted.eq(delay(m, hearing.last, VOTE_CYCLES)),
         ]
 
         polls.wait(POLL_LATENCY)

@@ -52,15 +52,17 @@ class Rule(rstdp.Rule):
         if network.attention:
             self.attention = self.hold(
                 "attention",
-                Attention(len(ring.key), ring.abreast, self.state),
+                Attention(ring, self.state),
                 key=register(self.m, ring.key),
                 place=self.half_bin,
                 width=self.landing.width,
                 slowness=register(self.m, reg.attention_slowness + self.readout.halvings),
             )
             self.m.d.comb += ring.weights.eq(self.attention.weights)
+            self.m.d.comb += self.attention.fetched.eq(ring.fetched)
             wiring.connect(self.m, self.attention.review, ring.review)
-            wiring.connect(self.m, ring.reviewed, self.attention.neurons)
+            wiring.connect(self.m, ring.reviewed, self.attention.voices)
+            wiring.connect(self.m, self.attention.fetch, ring.fetch)
 
     def build_reverse_signal(self) -> None:
         if not self.network.fixed_hidden:

@@ -14,40 +14,50 @@ from bnnbot.hdl.streams import Vector, vector
 class Thinner(wiring.Component):
     """Sends each spike on `pre` as a 1 on `spikes`, beside its `index`, with a latency of 3 or more.
 
-    If the last beat has none, a 0 ends the vector. `beat` is a power of two.
+    If the last beat has none, a 0 ends the vector. `beat` is a power of two. Nothing leaves while
+    it is `held`.
     """
 
     pre: Vector
     spikes: Vector
     index: Bits
+    held: Bits
 
     def __init__(self, inputs: int, beat: int) -> None:
         self._beats = inputs // beat
         super().__init__(
-            {"pre": In(vector(beat)), "spikes": Out(vector(1)), "index": Out(range(inputs))}
+            {
+                "pre": In(vector(beat)),
+                "held": In(1),
+                "spikes": Out(vector(1)),
+                "index": Out(range(inputs)),
+            }
         )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         pre, beat = self.pre, len(self.pre.p.value)
         entry = Cat(pre.p.value, pre.p.last, position(m, pre.valid, pre.p.last, self._beats))
-        # The first entry leaves before the last comes, so the queue is never quite full.
-        head, tail = (Signal(max((self._beats - 1).bit_length(), 1)) for _ in range(2))
-        queue, joins = Scratch(m, len(entry), 1 << len(head)), pre.valid & entry[: beat + 1].any()
-        queue.write(tail, entry, joins)
+        head, tail = (Signal(self._beats.bit_length()) for _ in range(2))
+        places = (self._beats - 1).bit_length()
+        queue, joins = Scratch(m, len(entry), 1 << places), pre.valid & entry[: beat + 1].any()
+        queue.write(tail[:places], entry, joins)
+        offers = (head != tail) & ~self.held
         m.d.sync += tail.eq(tail + joins)
 
         found, sent, moves = Signal(), Signal(beat), Signal()
-        first = queue.read(head, moves & (head != tail))
+        first = queue.read(head[:places], moves & offers)
         left = first[:beat] & ~sent
         masks = range(1 << beat)
         m.d.comb += moves.eq(~found | lookup([mask.bit_count() <= 1 for mask in masks], left))
         m.d.sync += sent.eq(gated(sent | lookup([mask & -mask for mask in masks], left), ~moves))
         with m.If(moves):
-            m.d.sync += [found.eq(head != tail), head.eq(head + (head != tail))]
+            m.d.sync += [found.eq(offers), head.eq(head + offers)]
 
         lowest = lookup([max((mask & -mask).bit_length() - 1, 0) for mask in masks], left)
         pipe = Pipeline(m, found, moves & first[beat])
-        m.d.comb += self.index.eq(register(m, Cat(lowest, first[beat + 1 :]), found))
+        m.d.comb += self.index.eq(
+            register(m, Cat(lowest[: beat.bit_length() - 1], first[beat + 1 :]), found)
+        )
         pipe.emit(self.spikes, pipe.stage(left.any())[0])
         return m

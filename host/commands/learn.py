@@ -195,7 +195,9 @@ def _report(summary: dict[str, Any]) -> str:
         "{samples_per_second:,} a second."
     ]
     if "chip_samples_per_second" in summary:
-        lines.append("By its simulated cycles, the chip takes {chip_samples_per_second:,} a second.")
+        lines.append(
+            "By its simulated cycles, the chip takes {chip_samples_per_second:,} a second."
+        )
     if summary.get("accuracy") is not None:
         lines.append("Right on {accuracy:.2f}% of {test_samples:,} test samples.")
     elif "test_samples" in summary:
