@@ -91,7 +91,7 @@ class Learner(wiring.Component):
         circuit = self.circuit()
         m = circuit.m
         reflecting = Signal()
-        settled = delay(m, ~any_of(e.busy for e in circuit.engines))  # Low from power-on.
+        settled = delay(m, ~any_of(circuit.chores))  # Low from power-on.
         m.d.comb += self.busy.eq(~settled | reflecting)
         aims, learns, scans = self._triggers(m)
 

@@ -29,7 +29,7 @@ _BLOCK_TILES |= dict.fromkeys(["EBR_CMUX_UR", "EBR_CMUX_LR", "EBR_CMUX_LR_25K"],
 """The kinds of tile at which a block starts, and its number there."""
 
 _MOVES_A_NODE, _STAGES = 500, 120
-_LONG_WIRE = 50
+_LONG_WIRE = 25
 """A wire of this many tiles counts double, as the clock depends on the longest."""
 
 

@@ -24,15 +24,15 @@ from bnnbot.hdl.synapses.thinner import Thinner
 
 
 class Attention(wiring.Component):
-    """The counters, and the `weights` that they make. It is `busy` until a job is over.
+    """The counters, and the `weights` that they make. It is `busy` until a lesson is over.
 
     To `teach` a lesson, it has the `ring` `review` the same `voices` twice, while `key`, `place`
     (where the wave landed, in half bins), `width` and `slowness` hold still. First it adds up their
     votes, and then it finds their steps. Few have one. It asks to `fetch` each of those, and adds
     its step to a drift for every bit in which the key `fetched` differs.
 
-    Last comes a `refresh`, which moves the drifts into the counters and the counters into `weights`,
-    a bit a cycle. After a reset or a scan, the weights are `stale` until there is one.
+    Last comes a refresh, which moves the drifts into the counters and the counters into `weights`,
+    a bit a cycle. After a reset or a scan, the weights are `stale` until it has made one.
     """
 
     key: Bits
@@ -40,7 +40,6 @@ class Attention(wiring.Component):
     width: Bits
     slowness: Bits
     teach: Job
-    refresh: Job
     review: Job
     voices: Vector
     fetch: Job
@@ -62,7 +61,6 @@ class Attention(wiring.Component):
                 "width": In(LANDING_FIELDS["width"]),
                 "slowness": In(4),
                 "teach": In(job()),
-                "refresh": In(job()),
                 "review": Out(job(again=1)),
                 "voices": In(vector(ring.abreast * VOICE.size)),
                 "fetch": Out(job(index=range(ring.abreast * ring.review_cycles))),
@@ -95,8 +93,9 @@ class Attention(wiring.Component):
             with m.If(moves):
                 m.d.sync += drift.eq(drift + step)
 
-        refreshed = self._refresh(m, self.refresh.valid | pipe.last, drifts)
-        m.d.sync += self.busy.eq(self.teach.valid | self.refresh.valid | self.busy & ~refreshed)
+        renews = self.stale & ~self.busy & ~self.scan.selected
+        refreshed = self._refresh(m, renews | pipe.last, drifts)
+        m.d.sync += self.busy.eq(self.teach.valid | renews | self.busy & ~refreshed)
         m.d.sync += self.stale.eq(self.scan.selected | self.stale & ~refreshed)
         return m
 

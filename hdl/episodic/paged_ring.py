@@ -27,7 +27,7 @@ class PagedRing(Ring):
     `recall` fills the pages' tables and reads each of their rows, and is `recalling` for 35 cycles
     more than that. The pages count for the slow expert, while the `fast_span` newest neurons pass on
     to a ballot for the fast one. `count` then sends each expert's `votes`, a bin a cycle, and clears
-    them. After a reset they are `stale` until it has.
+    them. After a reset they are `stale` until it has done that unasked.
     """
 
     recall: Job
@@ -133,7 +133,9 @@ class PagedRing(Ring):
     def _count(self, m: Module) -> tuple[Bits, Bits]:
         """Send the votes. Return when to poll the pages, and for which bin."""
         pages, ballot = self._pages, self._ballot
-        pipe, polled = count_out(m, self.count.valid, self._network.aims)
+        woken = Signal(init=1)
+        m.d.sync += woken.eq(0)
+        pipe, polled = count_out(m, self.count.valid | woken, self._network.aims)
         polling = pipe.valid
         pipe.wait(pages.count_latency - POLL_LATENCY)
         m.d.comb += [

@@ -17,6 +17,9 @@ from bnnbot.hdl.streams import Stream
 BANK_BITS = 11
 """An ECP5's block RAM is `2 ** BANK_BITS` words deep when all of its bits are used."""
 
+_IN_THIRDS = range(1025, 1537)
+"""Depths that take fewest blocks as three banks of 512, which Yosys would join with no register."""
+
 
 class Ram(wiring.Component):
     """The ports of a memory of `lanes` elements a word.
@@ -57,7 +60,8 @@ class BlockRam(Ram):
         self, region: Region, lanes: int, turnaround: int = 1, state: State | None = None
     ) -> None:
         super().__init__(region, lanes, turnaround)
-        self._table = Table(region, lanes, state, BANK_BITS, write_lead=True)
+        bank_bits = 9 if self.depth in _IN_THIRDS else BANK_BITS
+        self._table = Table(region, lanes, state, bank_bits, write_lead=True)
         self.latency = self._table.latency
 
     def elaborate(self, platform: object) -> Module:

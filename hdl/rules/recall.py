@@ -42,6 +42,7 @@ class Rule(rstdp.Rule):
         if self.fabric.banks > 1:
             paging = self.fabric.paging(network.episodes, 8 * width)
             ring = PagedRing(network, lanes, paging, self.state)
+            self.chores.append(ring.stale)
         else:
             ring = SerialRing(network, lanes, self.ram(self.regions["episodes"], width), self.state)
         self.ring = self.hold("episodes", ring, cursor=reg.cursor, full=reg.full)
@@ -58,6 +59,7 @@ class Rule(rstdp.Rule):
                 width=self.landing.width,
                 slowness=register(self.m, reg.attention_slowness + self.readout.halvings),
             )
+            self.chores.append(self.attention.stale)
             self.m.d.comb += ring.weights.eq(self.attention.weights)
             self.m.d.comb += self.attention.fetched.eq(ring.fetched)
             wiring.connect(self.m, self.attention.review, ring.review)
@@ -69,7 +71,6 @@ class Rule(rstdp.Rule):
             super().build_reverse_signal()
 
     def aim(self) -> Bits:
-        self._refresh_attention()
         self.load(self.ring, self.frames)
         if isinstance(self.ring, PagedRing):
             advice = self._advise_together(self.ring)
@@ -82,7 +83,6 @@ class Rule(rstdp.Rule):
     def _advise_together(self, ring: PagedRing) -> list[Bits]:
         """Add the steps that find both experts' aims in one search."""
         reg, (priors, routes) = self.registers, self._priors()
-        self.step(start(ring.count), until=~ring.stale, when=ring.stale)
         self.step(start(ring.recall, fast_span=reg.fast_span))
         counts, winners = [], []
         for expert, votes in enumerate(ring.votes):
@@ -146,7 +146,6 @@ class Rule(rstdp.Rule):
         self.load(self.ring, self.frames, when=recruits)
         if network.attention:  # The lesson goes on while the layers learn.
             lesson = recruits & reg.attention_learns & (reg.cursor[: EVERY.bit_length() - 1] == 0)
-            self._refresh_attention()
             self.step(start(self.attention.teach), when=register(m, lesson))
         if network.fixed_hidden:
             self.load(self.readout.synapses, self.hidden.spikes, lag=reg.stdp_lag)
@@ -163,9 +162,3 @@ class Rule(rstdp.Rule):
             Assign(reg.trust, trust, when=landing.salient),
             when=recruits,
         )
-
-    def _refresh_attention(self) -> None:
-        """Add the step that brings the weights up to date, if the host has moved their counters."""
-        if self.network.attention:
-            attention = self.attention
-            self.step(start(attention.refresh), until=~attention.stale, when=attention.stale)

@@ -64,6 +64,8 @@ class Blocks:
         self.scans: dict[str, tuple[Scan, int]] = {}
         """Each region's scan port and lanes."""
         self.engines: list[Synapses] = []
+        self.chores: list[Bits] = []
+        """Flags of blocks that are catching up with a reset or a scan, for which all must wait."""
         self._draws: dict[int, list[Bits]] = defaultdict(list)
         self._shared: SharedRam | None = None
 
@@ -134,6 +136,7 @@ class Blocks:
 
     def _engine(self, engine: Synapses) -> Synapses:
         self.engines.append(self.hold(engine.layer.name, engine))
+        self.chores.append(engine.busy)
         return engine
 
     def draw(self, when: Bits, count: int = 1) -> None:

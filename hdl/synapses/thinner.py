@@ -12,7 +12,7 @@ from bnnbot.hdl.streams import Vector, vector
 
 
 class Thinner(wiring.Component):
-    """Sends each spike on `pre` as a 1 on `spikes`, beside its `index`, with a latency of 3 or more.
+    """Sends each spike on `pre` as a 1 on `spikes`, beside its `index`, with a latency of 4 or more.
 
     If the last beat has none, a 0 ends the vector. `beat` is a power of two. Nothing leaves while
     it is `held`.
@@ -45,14 +45,14 @@ class Thinner(wiring.Component):
         offers = (head != tail) & ~self.held
         m.d.sync += tail.eq(tail + joins)
 
-        found, sent, moves = Signal(), Signal(beat), Signal()
-        first = queue.read(head[:places], moves & offers)
+        fetched, found, sent, moves = Signal(), Signal(), Signal(beat), Signal()
+        first = register(m, queue.read(head[:places], moves & offers), moves)
         left = first[:beat] & ~sent
         masks = range(1 << beat)
         m.d.comb += moves.eq(~found | lookup([mask.bit_count() <= 1 for mask in masks], left))
         m.d.sync += sent.eq(gated(sent | lookup([mask & -mask for mask in masks], left), ~moves))
         with m.If(moves):
-            m.d.sync += [found.eq(offers), head.eq(head + offers)]
+            m.d.sync += [fetched.eq(offers), found.eq(fetched), head.eq(head + offers)]
 
         lowest = lookup([max((mask & -mask).bit_length() - 1, 0) for mask in masks], left)
         pipe = Pipeline(m, found, moves & first[beat])
