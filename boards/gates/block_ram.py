@@ -1,6 +1,6 @@
 """The ECP5's block RAM, `DP16KD`, of which Yosys has no model.
 
-It covers one clock, at most one port that writes, no reset of an output register and no chip select.
+It covers one clock and at most one port that writes, with no output reset and no chip select.
 """
 
 from collections.abc import Mapping

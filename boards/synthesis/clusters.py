@@ -41,14 +41,14 @@ class Links(NamedTuple):
 def cluster(nets: Iterable[set[int]], sizes: Sequence[float], most: float) -> Array:
     """Number each node's cluster, whose sizes add up to at most `most`. A larger node stays alone.
 
-    In each round, clusters pair off, first those that have the most wires between them for their size.
+    In each round, clusters pair off, first those with the most wires between them for their size.
     """
     links, homes, held = Links.of(nets), np.arange(len(sizes)), np.array(sizes)
     for _ in range(_ROUNDS):
         joint = held[links.first] + held[links.second]
         order = np.argsort(-links.wires / joint, kind="stable")
         order = order[joint[order] <= most]
-        mates, taken = np.arange(len(held)), set()
+        mates, taken = np.arange(len(held)), set[int]()
         for pair in zip(links.first[order].tolist(), links.second[order].tolist(), strict=True):
             if taken.isdisjoint(pair):
                 taken.update(pair)

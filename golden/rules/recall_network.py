@@ -21,7 +21,7 @@ _SIDE_NEURONS = 512
 _LEAST_FITTED = 768
 """What fits 32 blocks of 4 kbit, beside the tables and layers too small for an instinct."""
 _MOST_FITTED = 24576
-"""More neurons leave the 85F too few blocks to count votes in, and were not measured to aim better."""
+"""More neurons would leave the 85F too few blocks to count their votes in."""
 
 
 @dataclass(frozen=True)

@@ -103,15 +103,14 @@ class Attention(wiring.Component):
         """Take `pipe` through each neuron's reward."""
         m, voters = pipe.m, []
         for n in range(self._ring.abreast):
-            lane, voice = (
-                Pipeline(m, pipe.valid),
-                VOICE(self.voices.p.value.word_select(n, VOICE.size)),
-            )
+            lane = Pipeline(m, pipe.valid)
+            voice = VOICE(self.voices.p.value.word_select(n, VOICE.size))
             miss, *held = lane.stage(
                 self.place - (voice.bin << 1), voice.distance[1:], voice.kind != Kind.NONE
             )
             misses = missed(m, miss, self.width)
-            voters.append(Voter(*lane.wait(latency(misses), *held), ~misses))
+            halvings, votes = lane.wait(latency(misses), *held)
+            voters.append(Voter(halvings, votes, ~misses))
         pipe.wait(lane.stages)
         return voters
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from amaranth import Mux, Signal, signed
+from amaranth import Const, Mux, Signal, signed
 
 from bnnbot.golden.parts.attention import (
     MOST_BOOST,
@@ -68,7 +68,7 @@ def count_votes(
 
 def steps(pipe: Pipeline, voters: list[Voter], share: Share, begins: Bits) -> list[Bits]:
     """Each neuron's step, whose fraction is carried to the next neuron that has its reward."""
-    m, misses, hits = pipe.m, [], []
+    m, misses, hits = pipe.m, list[Bits](), list[Bits]()
     for halvings, votes, reward in voters:
         lane = Pipeline(m, pipe.valid)
         surprise = gated(Mux(reward, share.hit, share.miss), votes).shift_left(SHARE_BITS)
@@ -91,5 +91,5 @@ def steps(pipe: Pipeline, voters: list[Voter], share: Share, begins: Bits) -> li
         wholes.append([each[STEP_FRACTION:] for each in carried])
     pipe.wait(lane.stages + 1)
     so_far = pipe.stage(*(miss - hit for miss, hit in zip(*wholes, strict=True)))
-    pairs = zip(so_far, [0, *so_far], strict=False)
+    pairs = zip(so_far, [Const(0), *so_far], strict=False)
     return pipe.stage(*((now - before)[: STEP.width].as_signed() for now, before in pairs))

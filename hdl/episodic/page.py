@@ -1,10 +1,11 @@
 """A page of the ring, whose neurons vote where they are stored, and a shelf of such pages."""
 
 from collections.abc import Mapping, Sequence
+from enum import Enum
 from typing import NamedTuple
 
 from amaranth import Cat, Module, Mux, Value
-from amaranth.lib import data, enum, wiring
+from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from bnnbot.golden.parts.attention import WEIGHT_BITS
@@ -36,7 +37,7 @@ COUNT_LAG = 1 + POLL_LATENCY + SHELF_PAGES.bit_length() - 1
 """The same from a poll to its total."""
 
 
-class Op(enum.Enum, shape=3):
+class Op(Enum):
     """What pages can be told. The bus brings a word to store a cycle after its order."""
 
     READ = 0
@@ -119,7 +120,7 @@ class Page(wiring.Component):
 class Shelf(wiring.Component):
     """A few pages, from the one numbered `first`, and a cycle's length of the wires that join all.
 
-    The `order`, the `bus`, a `voice` and the `total` of votes leave a cycle later as `next_order` etc.
+    The `order`, the `bus`, a `voice` and the `total` of votes leave a cycle later, as `next_...`.
     Nothing else comes or goes, so a row of shelves has only short wires, however long it is.
     """
 

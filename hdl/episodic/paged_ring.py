@@ -1,6 +1,6 @@
 """The ring in pages, which are all searched at once."""
 
-from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -24,10 +24,10 @@ from bnnbot.hdl.streams import Job, Vector, job, vector
 class PagedRing(Ring):
     """A `Ring` in `Pages`. A recruit is `done` on the next cycle.
 
-    `recall` fills the pages' tables and reads each of their rows, and is `recalling` for 35 cycles
-    more than that. The pages count for the slow expert, while the `fast_span` newest neurons pass on
-    to a ballot for the fast one. `count` then sends each expert's `votes`, a bin a cycle, and clears
-    them. After a reset they are `stale` until it has done that unasked.
+    `recall` takes 16 cycles to fill the pages' tables, then reads a row of each a cycle, and is
+    `recalling` until they can be counted. The pages vote for the slow expert, while the `fast_span`
+    newest neurons pass on to a ballot for the fast one. `count` then sends each expert's `votes`, a
+    bin a cycle, and clears them. After a reset they are `stale` until it has done that unasked.
     """
 
     recall: Job
@@ -74,7 +74,7 @@ class PagedRing(Ring):
             m.d.comb += self.fetched.eq(pages.neuron)
         m.d.comb += [
             pages.order.valid.eq(any_of(valid for _, valid, _ in orders)),
-            pages.order.p.op.eq(any_of(gated(op.value, valid) for op, valid, _ in orders)),
+            pages.order.p.op.eq(any_of(gated(Value.cast(op), valid) for op, valid, _ in orders)),
             pages.order.p.slot.eq(any_of(gated(place, valid) for _, valid, place in orders)),
             pages.order.p.votes.eq(searches),
             pages.word.eq(Mux(tabulating.valid, tables, Cat(self.key, self.recruit.payload))),

@@ -1,7 +1,7 @@
 """The ring's neurons as chains of shelves, in which every page is searched at once."""
 
 from amaranth import Array, Cat, Module, Mux, Signal, Value
-from amaranth.lib import wiring
+from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from bnnbot.golden.parts.attention import EVERY
@@ -67,9 +67,10 @@ class Pages(wiring.Component):
         self.latency = _LEAD + self._shelves + READ_LAG + 2
         self.voice_latency = self.latency + voice_lag(self._width)
         self.count_latency = _LEAD + self._shelves + COUNT_LAG + paging.chains.bit_length()
+        self._port = job(op=Op, slot=range(max(paging.slots, KERNEL_ENTRIES)), votes=1)
         super().__init__(
             {
-                "order": In(job(op=Op, slot=range(max(paging.slots, KERNEL_ENTRIES)), votes=1)),
+                "order": In(self._port),
                 "word": In(self._width),
                 "used": In(range(paging.slots + 1)),
                 "neuron": Out(self._width),
@@ -98,13 +99,12 @@ class Pages(wiring.Component):
         reads = Pipeline(m, valid & (order.op == Op.READ))
         (own,) = reads.wait(self.latency - 3, own)
         hears = Pipeline(m, reads.valid)
-        chosen, *buses = reads.stage(own, *buses)
-        m.d.comb += self.neuron.eq(reads.stage(Array(buses)[chosen])[0])
+        chosen, *neurons = reads.stage(own, *buses)
+        m.d.comb += self.neuron.eq(reads.stage(Array(neurons)[chosen])[0])
         (own,) = hears.wait(self.voice_latency - self.latency, own)
-        own, *voices = hears.stage(own, *voices)
-        m.d.comb += self.voices.eq(
-            Cat(hears.stage(*(Array(voices)[own ^ n] for n in range(chains))))
-        )
+        own, *heard = hears.stage(own, *voices)
+        in_order = hears.stage(*(Array(heard)[own ^ n] for n in range(chains)))
+        m.d.comb += self.voices.eq(Cat(in_order))
 
         lag = self.count_latency - chains.bit_length() - 1
         counts = Pipeline(m, delay(m, valid & (order.op == Op.COUNT), lag))
@@ -115,7 +115,7 @@ class Pages(wiring.Component):
         bits, row_bits = self._paging.chain_bits, self._paging.row_bits
         return slot[_LOW : _LOW + bits] ^ slot[row_bits : row_bits + bits]
 
-    def _orders(self, m: Module, chain: int, valid: Bits, order: Bits, own: Bits) -> Job:
+    def _orders(self, m: Module, chain: int, valid: Bits, order: data.View, own: Bits) -> Job:
         """What one chain is told, 2 cycles later."""
         paging = self._paging
         bits, row_bits = paging.chain_bits, paging.row_bits
@@ -174,10 +174,11 @@ class Pages(wiring.Component):
     def _scan(self, m: Module) -> tuple[Job, Bits]:
         """The orders by which the host reaches the neurons and the kernel, and their word.
 
-        It rotates a copy. That is fetched at each new address to be read, or stored after each shift.
+        It rotates a copy, which is fetched at each new address or stored after each shift.
         """
         scan, kernel = self.scan, self.kernel_scan
-        word, order = Signal(self._width, reset_less=True), self.order.signature.flip().create()
+        word = Signal(self._width, reset_less=True)
+        order: Job = self._port.create()
         heard = kernel.selected & kernel.writing & less(kernel.address, KERNEL_ENTRIES)
         address = register(m, scan.address, scan.selected | kernel.selected)
         moved = delay(m, scan.selected & (~delay(m, scan.selected) | (address != scan.address)))

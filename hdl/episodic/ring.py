@@ -2,7 +2,7 @@
 
 from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib.wiring import In, Member, Out
 
 from bnnbot.golden.parts.attention import EVERY, WEIGHT_BITS, review_span
 from bnnbot.golden.parts.episodic import Kind, episodic_regions
@@ -25,7 +25,7 @@ FETCH_LEAD = 3
 class Ring(wiring.Component):
     """What a `SerialRing` and a `PagedRing` share. `ports` are their own.
 
-    The key is the start of the last vector on `pre`, whose beats are `beat` bits. `recruit` rewrites
+    The key is the start of the last vector on `pre`, in beats of `beat` bits. `recruit` rewrites
     the neuron at `cursor`, and those after it are in use only if the ring is `full`.
 
     With attention, distances go by `weights`. `review` sends the voices of a lesson's neurons as
@@ -52,7 +52,7 @@ class Ring(wiring.Component):
     fetch_latency: int
 
     def __init__(
-        self, network: RecallNetwork, beat: int, abreast: int, state: State | None, **ports: object
+        self, network: RecallNetwork, beat: int, abreast: int, state: State | None, **ports: Member
     ) -> None:
         self._network, self.lanes, self.abreast = network, network.key_bytes + 1, abreast
         key_bits, weight_bits = 8 * network.key_bytes, WEIGHT_BITS * network.attention

@@ -21,9 +21,9 @@ from bnnbot.hdl.streams import Job, job
 class SerialRing(Ring):
     """A `Ring` in `ram`, with a neuron in each word. Each job but a lesson's ends with `done`.
 
-    `clear` zeroes the votes, in 64 cycles. `recall` adds those of the `span` neurons before `cursor`
-    for one `expert`, and is `recalling` meanwhile. Between jobs, `poll` gives a bin's `votes` after
-    `poll_latency` cycles.
+    `clear` zeroes the votes, in 64 cycles. `recall` adds those of the `span` neurons before
+    `cursor` for one `expert`, and is `recalling` meanwhile. Between jobs, `poll` gives a bin's
+    `votes` after `poll_latency` cycles.
     """
 
     clear: Job

@@ -15,7 +15,7 @@ VOICE = data.StructLayout({"bin": BIN_BITS, "distance": range(REACH), "kind": ra
 
 def voice(m: Module, far: Bits, output: Bits) -> data.View:
     """The voice of a neuron that is so `far`, and whose last byte is `output`."""
-    near, said = VOICE["distance"].width, Signal(VOICE.size)
+    near, said = (REACH - 1).bit_length(), Signal(VOICE.size)
     kind = gated(output[BIN_BITS:], ~far[near:].any())
     m.d.comb += said.eq(Cat(output[:BIN_BITS], Cat(far, Const(0, near))[:near], kind))
     return VOICE(said)

@@ -12,7 +12,7 @@ from bnnbot.hdl.memory.scan import CYCLES_A_BYTE, Scan, overhear
 def scan_interleaved(m: Module, scan: Scan, parts: Sequence[Scan], words: int) -> None:
     """Pass `scan` to the one of `parts` that has its row, a row being `words` words.
 
-    It does not divide. It counts its way to each address, a word a cycle, and keeps the host waiting.
+    To save a divider, it counts its way to each address, a word a cycle, while the host waits.
     """
     wanted, at = register(m, scan.address, scan.selected), Signal.like(scan.address)
     word, part, row_start = Signal(range(words)), Signal(range(len(parts))), Signal.like(at)

@@ -16,7 +16,7 @@ from bnnbot.hdl.streams import Job, Stream, Vector, job, vector
 class Winner(wiring.Component):
     """Finds the first neuron with the highest score, at a neuron a cycle.
 
-    `done` pulses 2 cycles after the last score. `winner` and its score `best` then hold until the next vector.
+    `done` pulses 2 cycles after the last score. `winner` and its score `best` then hold still.
     """
 
     scores: Vector

@@ -97,7 +97,7 @@ class Rule(rstdp.Rule):
         return [winner.winner for winner in winners]
 
     def _advise_in_turn(self, ring: SerialRing) -> list[Bits]:
-        """Add the steps that find the slow expert's aim, and then with more votes the fast one's."""
+        """Add the steps that find the slow expert's aim, then with more votes the fast one's."""
         m, reg, (priors, routes) = self.m, self.registers, self._priors()
         shape = priors.p.value.shape()
         smoother = self.add("smoother", Smoother(self.network.aims, shape, ring.poll_latency))
@@ -123,7 +123,7 @@ class Rule(rstdp.Rule):
         return mapped(self.m, scores, scores.p.value.shift_right(PRIOR_SHIFT)), routes
 
     def _predict(self, ring: Ring, priors: Vector, routes: list[Route]) -> None:
-        """Add the steps of the layers, which work during the search unless they share its memory."""
+        """Add the layers' steps, which run during the search unless they share its memory."""
         self.hidden.fire(self.readout.synapses)
         self.step(start(self.readout.synapses.sweep, op=Sweep.SUM), *routes, until=ended(priors))
         self.step(until=~ring.recalling)

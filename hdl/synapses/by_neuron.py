@@ -101,7 +101,7 @@ class ByNeuron(EnginePorts):
         """Take `add` through the stage that adds up each row's words, and return the sums."""
         m, shape = add.m, shape_of(self._layer.sum)
         totals = [Signal(shape, reset_less=True) for _ in shares]
-        before = Const(0, len(Cat(totals)))
+        before: Bits = Const(0, len(Cat(totals)))
         if self._ahead:
             kept, sums = Scratch(m, len(before), self._rows), self.sums
             row, resumes = Signal(range(self._rows)), sweep.part == Part.FIRST

@@ -12,7 +12,7 @@ from bnnbot.hdl.streams import Vector, vector
 
 
 class Thinner(wiring.Component):
-    """Sends each spike on `pre` as a 1 on `spikes`, beside its `index`, with a latency of 4 or more.
+    """Sends each spike on `pre` as a 1 on `spikes`, beside its `index`, 4 or more cycles later.
 
     If the last beat has none, a 0 ends the vector. `beat` is a power of two. Nothing leaves while
     it is `held`.
