@@ -3,7 +3,7 @@
 import json
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,14 +15,16 @@ from bnnbot.boards.synthesis.families import family_of
 from bnnbot.boards.synthesis.limits import check_limits, read_limits
 from bnnbot.boards.synthesis.toolchain import Routing, Toolchain, plan_build
 from bnnbot.boards.tools import find_tool, run_tool
-from bnnbot.golden.cache import digest
 from bnnbot.golden.errors import BnnbotError
 from bnnbot.golden.network import Network
 
 log = logging.getLogger(__name__)
 
 SEEDS = range(1, 6)
-"""The placer's seeds, tried in turn until one meets timing."""
+"""The placer's seeds, tried in turn."""
+
+SPARE = 0.05
+"""A standard network takes the first seed that beats its clock by this much, or else the best."""
 
 SEEDS_BEFORE_SLOWING = 2
 
@@ -40,6 +42,8 @@ class Build(NamedTuple):
     """None if the platform's own tools made it."""
     resources: Mapping[str, int]
     """How many of each kind of cell it uses."""
+    seeds_mhz: Sequence[float] = ()
+    """The Fmax from each seed that was tried, or 0 if it could not be routed."""
 
 
 def build(network: Network, board: BoardLike, folder: Path | None = None) -> Build:
@@ -62,30 +66,35 @@ def build(network: Network, board: BoardLike, folder: Path | None = None) -> Bui
     return result
 
 
-def make_bitstream(network: Network, board: Board, folder: Path | None, *, may_slow: bool) -> Build:
-    """Build with no limits, unless `folder` already holds this very design's bitstream."""
+def make_bitstream(
+    network: Network, board: Board, folder: Path | None, *, may_slow: bool, passes: int = 1
+) -> Build:
+    """Build with no limits, unless `folder` already holds this very design's bitstream.
+
+    Seeds are tried until `passes` of them have met the clock. That does not change the bitstream.
+    """
     board.require_room(network)
     folder = (folder or Path("build", folder_name(network, board))).resolve()
     if not (family := family_of(board.device)):
         return _with_own_tools(network, board, folder)
     tools = Toolchain(network, board, family, folder)
     record, inputs = folder / "built.json", tools.inputs
-    kept = _kept(record, inputs, tools.bitstream)
-    if kept and (may_slow or kept.clock_mhz == board.clock_mhz):
+    kept, clock = _kept(record, inputs, tools.bitstream), board.clock_mhz
+    if kept and (may_slow or (kept.clock_mhz == clock and _enough(kept.seeds_mhz, clock, passes))):
         return kept
     log.warning("building %s for %s in %s; this takes minutes", network, board.name, folder)
     record.unlink(missing_ok=True)
     _discard(tools.bitstream)
-    while (routing := _best_routing(tools, board, may_slow)).fmax_mhz < board.clock_mhz:
+    routing, seeds = _try_seeds(tools, board, may_slow, passes)
+    while routing.fmax_mhz < board.clock_mhz:
         if not may_slow:
             raise BnnbotError(f"timing fails: {routing.fmax_mhz} MHz of {board.clock_mhz:g}")
         board = _slowed(board, round(routing.fmax_mhz * (1 - IN_HAND), 2))
         tools = Toolchain(network, board, family, folder)
-    tools.pack()
-    record.write_text(
-        json.dumps([inputs, tools.bitstream.stat().st_size, board.clock_mhz, *routing])
-    )
-    return Build(tools.bitstream, board.clock_mhz, *routing)
+        routing, seeds = _try_seeds(tools, board, may_slow, passes)
+    result = Build(tools.bitstream, board.clock_mhz, *routing, seeds)
+    record.write_text(json.dumps([inputs, tools.bitstream.stat().st_size, *result[1:]]))
+    return result
 
 
 def folder_name(network: Network, board: Board) -> str:
@@ -93,19 +102,11 @@ def folder_name(network: Network, board: Board) -> str:
     return f"{board.name}-{network.rule}"
 
 
-def try_every_seed(network: Network, board: Board, folder: Path) -> list[float]:
-    """The Fmax from each of `SEEDS`, or 0 if it cannot be routed. `folder` remembers each."""
-    family = family_of(board.device)
-    assert family, "only YoWASP's tools take a seed"
-    tools, synthesized = Toolchain(network, board, family, folder), False
-    records = [folder / f"seed-{seed}-{digest(tools.inputs)}" for seed in SEEDS]
-    for seed, record in zip(SEEDS, records, strict=True):
-        if not (record.exists() and record.read_text()):
-            if not synthesized:
-                tools.synthesize()
-            routing, synthesized = tools.place_and_route(seed, insists=True), True
-            record.write_text(str(routing.fmax_mhz if routing else 0))
-    return [float(record.read_text()) for record in records]
+def _enough(seeds_mhz: Sequence[float], clock_mhz: float, passes: int) -> bool:
+    """Whether a standard network has tried all the seeds that it should."""
+    met = [fmax for fmax in seeds_mhz if fmax >= clock_mhz]
+    spared = any(fmax >= clock_mhz * (1 + SPARE) for fmax in met)
+    return len(seeds_mhz) == len(SEEDS) or (spared and len(met) >= passes)
 
 
 def _kept(record: Path, inputs: str, bitstream: Path) -> Build | None:
@@ -123,23 +124,28 @@ def _discard(bitstream: Path) -> None:
         product.unlink(missing_ok=True)
 
 
-def _best_routing(tools: Toolchain, board: Board, may_slow: bool) -> Routing:
-    """The first routing that meets the clock, or else the fastest."""
+def _try_seeds(
+    tools: Toolchain, board: Board, may_slow: bool, passes: int
+) -> tuple[Routing, list[float]]:
+    """The chosen routing, which is packed if it meets the clock, and each seed's Fmax."""
     tools.synthesize()
-    missed = []
+    clock, best, seeds = board.clock_mhz, Routing(0, {}), []
     for seed in SEEDS:
-        if not (routing := tools.place_and_route(seed, insists=not may_slow)):
-            log.warning("the placement from seed %d cannot be routed", seed)
-            continue
-        if routing.fmax_mhz >= board.clock_mhz:
-            return routing
-        log.warning("seed %d reaches %s MHz of %g", seed, routing.fmax_mhz, board.clock_mhz)
-        missed.append(routing)
-        if may_slow and len(missed) == SEEDS_BEFORE_SLOWING:
+        routing = tools.place_and_route(seed, insists=not may_slow) or Routing(0, {})
+        seeds.append(fmax := routing.fmax_mhz)
+        outcome = f"reaches {fmax} MHz of {clock:g}" if fmax else "cannot be routed"
+        log.warning("the placement from seed %d %s", seed, outcome)
+        if best.fmax_mhz < min(fmax, clock * (1 + SPARE)):
+            best = routing
+            if fmax >= clock:
+                tools.pack()
+        if may_slow and (fmax >= clock or sum(map(bool, seeds)) == SEEDS_BEFORE_SLOWING):
             break
-    if not missed:
+        if _enough(seeds, clock, passes):
+            break
+    if not best.fmax_mhz:
         raise BnnbotError("no placement can be routed: the design is too congested or too slow")
-    return max(missed, key=lambda routing: routing.fmax_mhz)
+    return best, seeds
 
 
 def _slowed(board: Board, most_mhz: float) -> Board:

@@ -1,6 +1,5 @@
 """The table of standard builds in the docs."""
 
-from collections.abc import Sequence
 from itertools import takewhile
 
 from bnnbot.boards.board import Board
@@ -12,11 +11,11 @@ from bnnbot.golden.network import Network
 HEADING = "| Board | Network | Episodes | Logic | Block RAMs | Clock, MHz | Fmax, MHz | Seeds |"
 
 
-def table_row(network: Network, board: Board, result: Build, seeds: Sequence[float]) -> str:
-    """A build's row. `seeds` has each seed's Fmax, if they were all tried."""
+def table_row(network: Network, board: Board, result: Build) -> str:
+    """A build's row."""
     family = family_of(board.device)
     assert family, "every listed board is built by YoWASP"
-    passing = sum(fmax >= board.clock_mhz for fmax in seeds)
+    passing = sum(fmax >= board.clock_mhz for fmax in result.seeds_mhz)
     cells = [
         f"`{board.name}`",
         f"`{network.rule}`",
@@ -25,7 +24,7 @@ def table_row(network: Network, board: Board, result: Build, seeds: Sequence[flo
         f"{result.resources.get(family.block_cell, 0)}/{board.fpga.blocks}",
         f"{result.clock_mhz:g}",
         f"{result.fmax_mhz:.1f}",
-        f"{passing}/{len(seeds)}" if seeds else "",
+        f"{passing}/{len(result.seeds_mhz)}",
     ]
     return f"| {' | '.join(cells)} |"
 

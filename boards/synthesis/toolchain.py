@@ -100,9 +100,11 @@ class Toolchain:
     def place_and_route(self, seed: int, *, insists: bool) -> Routing | None:
         """Place from `seed`, and route. None means that the router would never finish.
 
-        If it `insists`, an ECP5's router goes on ripping up the paths that miss the clock.
+        If it `insists`, an ECP5's router goes on ripping up the paths that miss the clock. Each
+        seed keeps its own log.
         """
         options = ["--tmg-ripup"] * (insists and self._family is ECP5)
+        nextpnr = [word.replace(f"{NAME}.tim", f"seed-{seed}.tim") for word in self._nextpnr]
         passes: list[int] = []
 
         def watch(line: str) -> None:
@@ -115,7 +117,7 @@ class Toolchain:
                     raise _EndlessRoutingError
 
         try:
-            run_tool([*self._nextpnr, "--seed", str(seed), *options], self._folder, watch=watch)
+            run_tool([*nextpnr, "--seed", str(seed), *options], self._folder, watch=watch)
         except _EndlessRoutingError:
             return None
         if self._family is ECP5 and not passes:

@@ -20,7 +20,8 @@ STANDARD = (
 )
 """The default network on every board, and every rule on the default board."""
 
-WANTED_SPARE = 0.05
+PASSES = 3
+"""The default network should meet each board's clock from this many seeds."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,9 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(
             option, nargs="+", choices=names, default=names, metavar="NAME", help="only these"
         )
-    parser.add_argument(
-        "--every-seed", action="store_true", help="also count the seeds that meet the clock"
-    )
+    parser.add_argument("--every-seed", action="store_true", help="try all five seeds")
     for option, path in {
         "--folder": "build",
         "--page": "docs/boards.md",
@@ -67,15 +66,16 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _rebuild(args: argparse.Namespace, name: str, rule: str) -> None:
-    from bnnbot.boards.synthesis.bitstream import folder_name, make_bitstream, try_every_seed
+    from bnnbot.boards.synthesis.bitstream import SEEDS, SPARE, folder_name, make_bitstream
     from bnnbot.boards.synthesis.limits import with_limits
     from bnnbot.boards.synthesis.table import table_row, with_rows
 
     board, network = find_board(name), load_network(rule, name)
     folder = args.folder / folder_name(network, board)
-    result = make_bitstream(network, board, folder, may_slow=False)
-    seeds = try_every_seed(network, board, folder / "seeds") if args.every_seed else []
-    row = table_row(network, board, result, seeds)
+    wanted = PASSES if rule == DEFAULT_NETWORK else 1
+    passes = len(SEEDS) if args.every_seed else wanted
+    result = make_bitstream(network, board, folder, may_slow=False, passes=passes)
+    row = table_row(network, board, result)
     # Both are read only now, so that several runs can share them.
     for path, text in {
         args.page: with_rows(args.page.read_text("utf-8"), row),
@@ -84,5 +84,7 @@ def _rebuild(args: argparse.Namespace, name: str, rule: str) -> None:
         with replacing(path) as draft:
             draft.write_text(text, "utf-8")
     print(row, flush=True)
-    if (spare := (result.fmax_mhz or 0) / board.clock_mhz - 1) < WANTED_SPARE:
+    if (spare := (result.fmax_mhz or 0) / board.clock_mhz - 1) < SPARE:
         log.warning("%s on %s meets its clock by only %.1f%%", rule, name, 100 * spare)
+    if (met := sum(fmax >= board.clock_mhz for fmax in result.seeds_mhz)) < wanted:
+        log.warning("%s on %s meets its clock from only %d of its seeds", rule, name, met)

@@ -37,10 +37,17 @@ def program(tmp_path, monkeypatch):
     return write
 
 
-def test_a_standard_network_insists_on_its_clock_from_seed_after_seed(tools, tmp_path):
-    tools.fmax = lambda seed, ripup: 101 if seed == 3 else 95
-    assert build(load_network("recall", "ulx3s-25f"), "ulx3s-25f", tmp_path)[1:3] == (100, 101)
-    assert tools.routed == [(1, True), (2, True), (3, True)]
+@pytest.mark.parametrize(
+    ("reached", "chosen"), [([95, 101, 106], 3), ([105], 1), ([101, 104, 95, 102, 99], 2)]
+)
+def test_a_standard_network_takes_the_first_seed_with_room_to_spare_or_else_the_best(
+    reached, chosen, tools, tmp_path
+):
+    tools.fmax = lambda seed, ripup: reached[seed - 1]
+    result = build(load_network("recall", "ulx3s-25f"), "ulx3s-25f", tmp_path)
+    assert (result.fmax_mhz, result.seeds_mhz) == (reached[chosen - 1], reached)
+    assert tools.packed[-1] == chosen
+    assert all(insists for _, insists in tools.routed)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ class StandInTools:
         self.fmax = lambda seed, ripup: 150.0
         self.log = ["Info:     iter=1 wires=9 overused=0 overuse=0 archfail=0"]
         self.cells = {"ICESTORM_LC": 1000, "ICESTORM_RAM": 2, "TRELLIS_COMB": 900, "DP16KD": 3}
-        self.blocks, self.routed = 0, []
+        self.blocks, self.routed, self.packed = 0, [], []
         monkeypatch.setattr(top, "Chip", Echo)
         monkeypatch.setattr(toolchain, "run_tool", self.run)
         monkeypatch.setattr(toolchain, "edit_netlist", lambda module, device: None)
@@ -46,4 +46,5 @@ class StandInTools:
             }
             (folder / "report.json").write_text(json.dumps(report))
         else:
+            self.packed.append(self.routed[-1][0])
             (folder / ("bnnbot.bin" if "ice" in command[0] else "bnnbot.bit")).write_text("bits")
