@@ -1,6 +1,6 @@
 """How much of an FPGA a learner may spend. It changes the speed, never the result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import gcd
 from typing import NamedTuple
 
@@ -8,7 +8,12 @@ from bnnbot.golden.parts.attention import EVERY
 from bnnbot.golden.protocol.wire import LONGEST_WRITE
 from bnnbot.golden.synapses import Layer
 
-_BLOCK_BITS = 18 * 1024
+_BLOCK_WIDTH, _BLOCK_ROWS = 36, 512
+"""An ECP5's block RAM at its widest."""
+_BLOCK_BITS = _BLOCK_WIDTH * _BLOCK_ROWS
+
+_ROOMY, _TIGHT = 1 << 21, 1.05
+"""A layer of more bits than this is dealt out only if it then takes so little more room."""
 
 
 class Paging(NamedTuple):
@@ -51,7 +56,7 @@ class Fabric:
     abreast: int = 1
     """Hidden neurons that `rstdp` sweeps together: 1, 2 or 4, and 1 in a shared memory."""
     abreast_bits: int = 448
-    """The widest word for each, if there are several."""
+    """The word for each, if there are several, or more where that takes no more block RAMs."""
     chains: int = 1
     """With banks, the most episodic neurons that attention reviews on each cycle: 1, 2 or 4."""
     ring_blocks: int = 0
@@ -66,6 +71,21 @@ class Fabric:
         most = min(most, layer.region.columns, 8 * LONGEST_WRITE // bits)
         beat = next((beat for beat in beats if beat <= most), beats[-1])
         return max(most - most % beat, beat), beat
+
+    def abreast_lanes(self, layer: Layer, most: int, *beats: int) -> tuple[int, int] | None:
+        """`lanes` for each neuron that is abreast, up to `most`. None if that wastes too much."""
+        bits, rows = layer.region.bits, layer.neurons // self.abreast
+
+        def blocks(choice: tuple[int, int]) -> int:
+            depth = rows * layer.region.row_words(choice[0])
+            return self.abreast * -(-depth // _BLOCK_ROWS) * -(-choice[0] * bits // _BLOCK_WIDTH)
+
+        words = max(_BLOCK_ROWS // rows, 1)
+        filling = bits * beats[-1] * -(-layer.inputs // (words * beats[-1]))
+        widths = (min(max(w, self.abreast_bits), most * bits) for w in (filling, 0))
+        best = min((replace(self, word_bits=w).lanes(layer, *beats) for w in widths), key=blocks)
+        size = layer.region.size
+        return best if size <= _ROOMY or blocks(best) * _BLOCK_BITS <= _TIGHT * size else None
 
     def paging(self, episodes: int, width: int) -> Paging:
         """The pages for a ring of `episodes` neurons of `width` bits, as shallow as they can be."""

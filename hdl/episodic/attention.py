@@ -13,7 +13,7 @@ from bnnbot.hdl.episodic.ring import Ring
 from bnnbot.hdl.episodic.voice import VOICE
 from bnnbot.hdl.logic.arithmetic import saturate
 from bnnbot.hdl.logic.latency import latency
-from bnnbot.hdl.logic.registers import delay, register
+from bnnbot.hdl.logic.registers import between, delay, register
 from bnnbot.hdl.logic.selection import gated
 from bnnbot.hdl.memory.scan import SCAN, Scan
 from bnnbot.hdl.memory.table import Scratch, Table
@@ -80,7 +80,7 @@ class Attention(wiring.Component):
         crediting = Signal()
         counting = Pipeline(m, pipe.valid & ~crediting, pipe.last & ~crediting)
         counted, share = count_votes(counting, voters, self.teach.valid, self.slowness)
-        m.d.sync += crediting.eq(counted | crediting & ~self.teach.valid)
+        m.d.comb += crediting.eq(between(m, counted, self.teach.valid))
         m.d.comb += self.review.valid.eq(delay(m, self.teach.valid | counted))
         m.d.comb += self.review.p.again.eq(crediting)
         pipe.valid, pipe.last = pipe.valid & crediting, pipe.last & crediting
@@ -95,7 +95,7 @@ class Attention(wiring.Component):
 
         renews = self.stale & ~self.busy & ~self.scan.selected
         refreshed = self._refresh(m, renews | pipe.last, drifts)
-        m.d.sync += self.busy.eq(self.teach.valid | renews | self.busy & ~refreshed)
+        m.d.comb += self.busy.eq(between(m, self.teach.valid | renews, refreshed))
         m.d.sync += self.stale.eq(self.scan.selected | self.stale & ~refreshed)
         return m
 
@@ -121,7 +121,7 @@ class Attention(wiring.Component):
         kept.write(pipe.position(ring.review_cycles), Cat(moves), pipe.valid)
         m.submodules.thinner = thinner = Thinner(ring.abreast * ring.review_cycles, ring.abreast)
         pipe.emit(thinner.pre, *pipe.stage(Cat(step.any() for step in moves)))
-        m.d.sync += thinner.held.eq(self.teach.valid | thinner.held & ~pipe.last)
+        m.d.comb += thinner.held.eq(between(m, self.teach.valid, pipe.last))
 
         movers, low = thinner.spikes, ring.abreast.bit_length() - 1
         pipe = Pipeline(m, movers.valid & movers.p.value, movers.valid & movers.p.last)

@@ -14,7 +14,7 @@ from bnnbot.hdl.episodic.tally import POLL_LATENCY, VOTE_CYCLES
 from bnnbot.hdl.fabric import Paging
 from bnnbot.hdl.logic.arithmetic import less
 from bnnbot.hdl.logic.popcount import add_up
-from bnnbot.hdl.logic.registers import delay, register
+from bnnbot.hdl.logic.registers import between, delay, register
 from bnnbot.hdl.logic.selection import any_of, gated
 from bnnbot.hdl.memory.scan import overhear
 from bnnbot.hdl.pipeline import Bits, Pipeline, count_out
@@ -87,7 +87,7 @@ class PagedRing(Ring):
         # A poll takes as long as a read to go along the chains, so only the difference counts.
         lag = pages.voice_latency - pages.count_latency + POLL_LATENCY
         ends = delay(m, walk.last, lag + VOTE_CYCLES)
-        m.d.sync += self.recalling.eq(self.recall.valid | self.recalling & ~ends)
+        m.d.comb += self.recalling.eq(between(m, self.recall.valid, ends))
         return m
 
     def _tables(self, m: Module, begins: Bits) -> tuple[Pipeline, Bits, Bits]:

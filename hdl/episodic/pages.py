@@ -23,7 +23,7 @@ from bnnbot.hdl.episodic.voice import VOICE
 from bnnbot.hdl.fabric import Paging
 from bnnbot.hdl.logic.arithmetic import less
 from bnnbot.hdl.logic.popcount import add_up
-from bnnbot.hdl.logic.registers import delay, register
+from bnnbot.hdl.logic.registers import between, delay, register
 from bnnbot.hdl.memory.scan import SCAN, Scan, rotated
 from bnnbot.hdl.memory.table import initial_words
 from bnnbot.hdl.pipeline import Bits, Pipeline
@@ -184,7 +184,7 @@ class Pages(wiring.Component):
         moved = delay(m, scan.selected & (~delay(m, scan.selected) | (address != scan.address)))
         fetches = moved & scan.selected & ~scan.writing
         arrives = delay(m, fetches, self.latency)
-        m.d.sync += scan.waiting.eq(fetches | scan.waiting & ~arrives)
+        m.d.comb += scan.waiting.eq(between(m, fetches, arrives))
 
         changes = scan.shift | scan.clear
         with m.If(arrives):

@@ -12,7 +12,7 @@ from bnnbot.hdl.episodic.ring import FETCH_LEAD, Ring
 from bnnbot.hdl.episodic.tally import POLL_LATENCY, VOTE_CYCLES
 from bnnbot.hdl.episodic.voice import hear
 from bnnbot.hdl.logic.arithmetic import less
-from bnnbot.hdl.logic.registers import delay, register
+from bnnbot.hdl.logic.registers import between, delay, register
 from bnnbot.hdl.memory.ram import Ram
 from bnnbot.hdl.pipeline import Bits, Pipeline, count_out
 from bnnbot.hdl.streams import Job, job
@@ -83,7 +83,7 @@ class SerialRing(Ring):
 
         ends = walk.last | delay(m, recruiting | clearing.last, ram.latency + ram.turnaround)
         m.d.comb += self.done.eq(delay(m, ends, VOTE_CYCLES))
-        m.d.sync += self.recalling.eq(self.recall.valid | self.recalling & ~self.done)
+        m.d.comb += self.recalling.eq(between(m, self.recall.valid, self.done))
         return m
 
     def _walk(self, m: Module) -> tuple[Pipeline, Bits]:

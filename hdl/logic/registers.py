@@ -50,6 +50,13 @@ def delay(m: Module, value: ValueLike, cycles: int = 1, *, reset_less: bool = Fa
     return value
 
 
+def between(m: Module, begins: Value, ends: Value) -> Value:
+    """High from the cycle after `begins` through that of `ends`."""
+    flag = Signal(src_loc_at=1)
+    m.d.sync += flag.eq(begins | flag & ~ends)
+    return flag
+
+
 def position(m: Module, valid: ValueLike, last: ValueLike, size: int) -> Value:
     """The index of the present element in a run of `size`."""
     index = Signal(range(size))

@@ -5,6 +5,7 @@ from amaranth.hdl import ValueLike
 
 from bnnbot.golden.synapses import Layer
 from bnnbot.hdl.lanes import Sweep
+from bnnbot.hdl.logic.registers import between
 from bnnbot.hdl.parts.neurons import Neurons
 from bnnbot.hdl.sequencing.actions import Action, Route, start
 from bnnbot.hdl.sequencing.circuit import Circuit
@@ -14,14 +15,15 @@ from bnnbot.hdl.synapses.ports import Part
 
 
 class Hidden(Neurons):
-    """The part of `circuit` that turns the window into spikes, `abreast` neurons at a time.
+    """The part of `circuit` that turns the window into spikes, perhaps `several` at a time.
 
-    If that is several, it also hears the frame as it is filed rather than from the window, when it
+    If so, it also hears the frame as it is filed rather than from the window, when it
     can. With older frames in the window, that takes their sums from `work_ahead`.
     """
 
-    def __init__(self, circuit: Circuit, layer: Layer, abreast: int = 1) -> None:
-        self.synapses = circuit.window_layer(layer, abreast=abreast)
+    def __init__(self, circuit: Circuit, layer: Layer, several: bool = False) -> None:
+        self.synapses = circuit.window_layer(layer, abreast=several)
+        abreast = self.synapses.haste.abreast
         super().__init__(circuit, layer, abreast)
         self._ahead, self._prepared = self.synapses.haste.ahead, Signal()
         self._hears = self._ahead or (abreast > 1 and circuit.network.frames == 1)
@@ -54,7 +56,7 @@ class Hidden(Neurons):
             circuit, sweep = self._circuit, self.synapses.sweep
             summing = self._sum_older(age=-1, when=1)
             spoils = circuit.accessed | sweep.valid & (sweep.p.op != Sweep.SUM)
-            circuit.m.d.sync += self._prepared.eq(summing.active | self._prepared & ~spoils)
+            circuit.m.d.comb += self._prepared.eq(between(circuit.m, summing.active, spoils))
 
     def _sum_older(self, age: int, when: ValueLike) -> Step:
         circuit, synapses = self._circuit, self.synapses

@@ -77,6 +77,11 @@ class Readout:
 
         That difference is also sent to any `hearers`, on the scale of rewards.
         """
+        self.judge(*hearers)
+        self.update()
+
+    def judge(self, *hearers: Vector) -> None:
+        """Add the first half of `learn`, which ends when the `hearers` have heard."""
         circuit, delta, synapses = self._circuit, self._delta, self.synapses
         circuit.step(
             start(delta.begin, aimed=self.aimed),
@@ -86,4 +91,8 @@ class Readout:
             *(Route(delta.errors, hearer) for hearer in hearers),
             until=ended(delta.factors),
         )
-        circuit.sweep(synapses, Sweep.LEARN, when=circuit.registers.readout_learns)
+
+    def update(self) -> None:
+        """Add the second half."""
+        circuit = self._circuit
+        circuit.sweep(self.synapses, Sweep.LEARN, when=circuit.registers.readout_learns)

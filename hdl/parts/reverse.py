@@ -1,5 +1,6 @@
 """Fixed tables behind the reverse signal: what counts as a miss, and the random signs."""
 
+import numpy as np
 from amaranth import Cat, Module
 
 from bnnbot.golden.parts.reverse import NEAR_MISS, feedback_matrix
@@ -17,8 +18,10 @@ def missed(m: Module, miss: Bits, width: Bits) -> Bits:
     return register(m, ~less(register(m, abs(miss)), register(m, near_misses)))
 
 
-def feedback_bit(m: Module, aims: int, neurons: int, aim: Bits, neuron: Bits) -> Bits:
-    """The fixed random bit from an aim neuron to a hidden neuron, a cycle later."""
-    padding = [0] * ((1 << len(aim)) - aims)
-    bits = [bit for row in feedback_matrix(aims, neurons).T.tolist() for bit in row + padding]
-    return Scratch(m, 1, len(bits), bits).read(Cat(aim, neuron))
+def feedback_bits(
+    m: Module, aims: int, neurons: int, beat: Bits, neuron: Bits, lanes: int = 1
+) -> Bits:
+    """The fixed random bits from a `beat` of `lanes` aims to a hidden neuron, a cycle later."""
+    rows = np.pad(feedback_matrix(aims, neurons).T, [(0, 0), (0, (lanes << len(beat)) - aims)])
+    words = (rows.reshape(-1, lanes) @ (1 << np.arange(lanes))).tolist()
+    return Scratch(m, lanes, len(words), words).read(Cat(beat, neuron))

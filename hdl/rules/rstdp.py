@@ -1,21 +1,19 @@
 """R-STDP with InfoMax: eligibility latched for each wave, and a reward for each aim neuron."""
 
+from amaranth import Signal
 from amaranth.lib import wiring
 
 from bnnbot.golden.parts.hidden import hidden_layer
 from bnnbot.golden.synapses import Layer
 from bnnbot.hdl.lanes import Sweep
-from bnnbot.hdl.logic.registers import register
-from bnnbot.hdl.logic.selection import gated
+from bnnbot.hdl.logic.registers import between, register
+from bnnbot.hdl.logic.selection import any_of, gated
 from bnnbot.hdl.parts.hidden import Hidden
 from bnnbot.hdl.parts.readout import Readout
 from bnnbot.hdl.parts.reverse_signal import ReverseSignal
 from bnnbot.hdl.pipeline import Bits
 from bnnbot.hdl.sequencing.actions import Route, start
 from bnnbot.hdl.sequencing.circuit import Circuit
-
-_WIDEST = 1 << 21
-"""A hidden layer of more bits than this would waste too many blocks if it were dealt out."""
 
 
 class Rule(Circuit):
@@ -27,11 +25,11 @@ class Rule(Circuit):
         self.readout = Readout(self, self.hidden.spikes.lanes)
         self.build_reverse_signal()
 
-    def _abreast(self, layer: Layer) -> int:
-        """How many hidden neurons to take at a time. A rule that extends this one sees one."""
+    def _abreast(self, layer: Layer) -> bool:
+        """Whether to take several hidden neurons at a time. A rule that extends this sees one."""
         network, most = self.network, self.fabric.abreast
-        suits = layer.neurons % most == 0 and layer.neurons > most and not network.binary_readout
-        return most if network.rule == "rstdp" and suits and layer.region.size <= _WIDEST else 1
+        suits = layer.neurons % most == 0 and layer.neurons > most > 1
+        return suits and network.rule == "rstdp" and not network.binary_readout
 
     def build_reverse_signal(self) -> None:
         """Add the block that turns the readout's errors into the hidden layer's factors."""
@@ -57,10 +55,34 @@ class Rule(Circuit):
     def learn(self) -> None:
         lag, hidden, reverse = self.registers.stdp_lag, self.hidden, self.reverse
         volunteering = Route(hidden.spikes.traces, reverse.traces)
+        if hidden.spikes.lanes > 1:
+            self._learn_together(volunteering)
+            return
         self.load(self.readout.synapses, hidden.spikes, volunteering, lag=lag)
-        self.readout.learn(reverse.errors)
-
+        self.readout.judge(reverse.errors)
         self.step(start(reverse.signal), when=reverse.wanted)
+        self.readout.update()
+
         self.load(hidden.synapses, self.frames, lag=lag, when=reverse.wanted)
         self.step(until=~reverse.busy)
         self.sweep(hidden.synapses, Sweep.LEARN, when=reverse.wanted)
+
+    def _learn_together(self, volunteering: Route) -> None:
+        """Load both layers at once, and sweep the hidden one as its factors come."""
+        m, lag, reverse = self.m, self.registers.stdp_lag, self.reverse
+        hidden, readout, spikes = self.hidden.synapses, self.readout.synapses, self.hidden.spikes
+        self.step(
+            self.replay(spikes, lag),
+            self.replay(self.frames, lag),
+            Route(spikes.traces, readout.pre),
+            Route(self.frames.traces, hidden.pre),
+            volunteering,
+            until=(loaded := Signal()),
+        )
+        loading = (between(m, spikes.replay.valid, each.loaded) for each in (readout, hidden))
+        m.d.comb += loaded.eq(~any_of(loading) & ~spikes.replay.valid)
+        self.readout.judge(reverse.errors)
+        sweep = start(hidden.sweep, op=Sweep.LEARN)
+        sweeping = self.step(start(reverse.signal), sweep, when=reverse.wanted)
+        self.readout.update()
+        self.step(until=~between(m, sweeping.begins, hidden.done))

@@ -116,17 +116,16 @@ class Blocks:
         ram = self.ram(layer.region, lanes, turnaround(layer))
         return self._engine(Synapses(layer, lanes, beat, ram, Haste(taps=taps)))
 
-    def window_layer(self, layer: Layer, *beats: int, abreast: int = 1) -> Synapses:
+    def window_layer(self, layer: Layer, *beats: int, abreast: bool = False) -> Synapses:
         """Add the engine that the window feeds, and the window, which moves one of `beats`.
 
-        For neurons that are `abreast`, a word is at most a frame.
+        Its neurons go `abreast` if asked and the fabric has room. A word is then at most a frame.
         """
         columns, ticks = self.network.frame_columns, self.network.frames
         beats = beats or (8 if columns > WIDEST_HELD else columns, 8)
-        if abreast > 1:
-            bits = min(self.fabric.abreast_bits, columns * layer.region.bits)
-            lanes, beat = replace(self.fabric, word_bits=bits).lanes(layer, *beats)
-            haste = Haste(abreast, ahead=ticks > 1 and beat == columns)
+        if abreast and (dealt := self.fabric.abreast_lanes(layer, columns, *beats)):
+            lanes, beat = dealt
+            haste = Haste(self.fabric.abreast, ahead=ticks > 1 and beat == columns)
             engine = self._engine(Synapses(layer, lanes, beat, self.state, haste))
         else:
             engine = self.layer(layer, *beats)

@@ -19,9 +19,9 @@ class Synapses(EnginePorts):
     """A layer of any size, which sums or updates `lanes` synapses a cycle.
 
     Send the inputs on `pre`, `beat` bits at a time, and wait for `loaded`. For `LEARN` and `TAG`,
-    send a factor for each neuron on `post`. Both are kept until replaced. Then order a `sweep` and
-    wait for `done`. A `SUM` sweep sends each neuron's sum on `sums`. `ByNeuron` and `ByInput` give
-    the cycles that it takes.
+    send a factor for each neuron on `post`. Both are kept until replaced, but for the factors of
+    neurons that are abreast. Then order a `sweep` and wait for `done`. A `SUM` sweep sends each
+    neuron's sum on `sums`. `ByNeuron` and `ByInput` give the cycles that it takes.
 
     After a reset or a scan, a masked layer is `busy` for one sweep, in which it finds where each
     neuron's wiring ends. `memory` is where the synapses live, or their state at power-on.

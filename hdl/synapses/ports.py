@@ -3,7 +3,7 @@
 from enum import Enum
 from typing import NamedTuple
 
-from amaranth import signed
+from amaranth import Shape, signed, unsigned
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -19,8 +19,8 @@ class Haste(NamedTuple):
     """The ways in which an engine can spend logic to give its sums sooner."""
 
     abreast: int = 1
-    """By neuron: how many are swept together, each in a memory of its own. So many sums come in
-    each element of `sums`."""
+    """By neuron: how many are swept together, each in a memory of its own. So many numbers come
+    in each element of `post` and `sums`."""
     ahead: bool = False
     """By neuron: whether a sum can be taken in two `Part`s."""
     taps: int = 1
@@ -37,6 +37,11 @@ class Part(Enum):
     """The first, on top of what it has kept."""
 
 
+def side_by_side(shape: Shape, abreast: int) -> Shape:
+    """What carries a number for each of the neurons that are `abreast`."""
+    return shape if abreast == 1 else unsigned(abreast * shape.width)
+
+
 class EnginePorts(wiring.Component):
     """`Synapses` describes them."""
 
@@ -51,14 +56,13 @@ class EnginePorts(wiring.Component):
     scan: Scan
 
     def __init__(self, layer: Layer, beat: int, haste: Haste) -> None:
-        sums = shape_of(layer.sum) if haste.abreast == 1 else haste.abreast * layer.sum.bits
         super().__init__(
             {
                 "pre": In(vector(beat)),
                 "loaded": Out(1),
-                "post": In(vector(signed(layer.factor_bits))),
+                "post": In(vector(side_by_side(signed(layer.factor_bits), haste.abreast))),
                 "sweep": In(job(op=Sweep, gain=shape_of(GAIN), part=Part)),
-                "sums": Out(vector(sums)),
+                "sums": Out(vector(side_by_side(shape_of(layer.sum), haste.abreast))),
                 **({"later": Out((haste.taps - 1) * layer.sum.bits)} if haste.taps > 1 else {}),
                 "done": Out(1),
                 "busy": Out(1),

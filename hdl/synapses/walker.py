@@ -1,15 +1,24 @@
 """The synapse engine's sequencer: which word of which neuron to fetch on each cycle."""
 
+from typing import NamedTuple
+
 from amaranth import Cat, Module, Mux, Signal, Value, signed
 from amaranth.lib import data, stream, wiring
+from amaranth.lib.fifo import SyncFIFOBuffered
 from amaranth.lib.wiring import In, Out
 
 from bnnbot.golden.synapses import Layer
-from bnnbot.hdl.logic.registers import position, register
+from bnnbot.hdl.logic.registers import delay, position, register
 from bnnbot.hdl.memory.table import Scratch
 from bnnbot.hdl.pipeline import Bits
 from bnnbot.hdl.streams import Job, Stream, Vector, job, vector
-from bnnbot.hdl.synapses.ports import Part
+from bnnbot.hdl.synapses.ports import Part, side_by_side
+
+
+class _Row(NamedTuple):
+    valid: Bits
+    number: Bits
+    last: Bits
 
 
 class Walker(wiring.Component):
@@ -18,7 +27,10 @@ class Walker(wiring.Component):
     It passes over what cannot matter. Unless the walk is `whole`, a row of a masked layer ends at
     its `reach`, the last word with a wired synapse. If the walk is `factored`, a row whose factor
     from `post` is 0 takes one cycle and fetches nothing. `finished` marks the walk's last cycle.
-    Neurons that are `abreast` share a row's steps, and a walk may take only a `part` of each row.
+    A walk may take only a `part` of each row.
+
+    Neurons that are `abreast` share a row's steps. A factored walk then spends nothing on a row of
+    zeros. It uses up the factors, and may be ordered before they come.
     """
 
     post: Vector
@@ -40,7 +52,7 @@ class Walker(wiring.Component):
         )
         super().__init__(
             {
-                "post": In(vector(factor)),
+                "post": In(vector(side_by_side(factor, abreast))),
                 "reach": In(job(row=range(rows), word=range(words))),
                 "walk": In(job(whole=1, factored=1, part=Part)),
                 "step": Out(stream.Signature(step)),
@@ -59,24 +71,37 @@ class Walker(wiring.Component):
         row_ends = ~step.valid | step.ready & step.p.last
         look = ~found | row_ends
 
-        factor, reach = self._factors(m, rows).read(row, look), Value.cast(words - 1)
+        coming, first_word = _Row(looking, row, row == rows - 1), Value.cast(base)
+        if self._abreast > 1:
+            listed, factor, address = self._list(m, looking & order.factored, look)
+            coming = _Row(
+                *(Mux(order.factored, *pair) for pair in zip(listed, coming, strict=True))
+            )
+            first_word = Mux(order.factored, address, base)
+        else:
+            post, factors = self.post, Scratch(m, len(step.p.factors), rows)
+            factors.write(position(m, post.valid, post.p.last, rows), post.p.value, post.valid)
+            factor = factors.read(row, look)
+
+        reach = Value.cast(words - 1)
         if self._layer.masked and words > 1:
             reaches = Scratch(m, range(words), rows)
             reaches.write(self.reach.p.row, self.reach.p.word, self.reach.valid)
-            reach = Mux(order.whole, words - 1, reaches.read(row, look))
+            reach = Mux(order.whole, words - 1, reaches.read(coming.number, look))
         only_first, skips = order.part == Part.FIRST, order.part == Part.REST
         ends_at_once = only_first | (reach == 0) | skips & (reach == 1)
 
         with m.If(look):
-            m.d.sync += [found.eq(looking), found_last.eq(looking & (row == rows - 1))]
-            m.d.sync += [looking.eq(looking & (row != rows - 1)), row.eq(Mux(looking, row + 1, 0))]
+            ends = coming.valid & coming.last
+            m.d.sync += [found.eq(coming.valid), found_last.eq(ends)]
+            m.d.sync += [looking.eq(looking & ~ends), row.eq(Mux(looking, row + 1, 0))]
         with m.If(self.walk.valid):
             m.d.sync += [order.eq(self.walk.payload), looking.eq(1)]
 
         with m.If(row_ends):
             m.d.sync += [
                 step.valid.eq(found & (~order.factored | factor.any())),
-                step.p.address.eq(base + skips),
+                step.p.address.eq(first_word + skips),
                 step.p.first.eq(1),
                 step.p.last.eq(ends_at_once),
                 step.p.factors.eq(factor),
@@ -94,12 +119,21 @@ class Walker(wiring.Component):
         m.d.comb += self.finished.eq(row_ends & last_row)
         return m
 
-    def _factors(self, m: Module, rows: int) -> Scratch:
-        """Keep the factors from `post`, with those of a row side by side."""
-        post, factors = self.post, [self.post.p.value]
-        for _ in range(self._abreast - 1):
-            factors.insert(0, register(m, factors[0], post.valid))
-        neuron = position(m, post.valid, post.p.last, self._layer.neurons)
-        kept = Scratch(m, len(self.step.p.factors), rows)
-        kept.write(neuron[self._abreast.bit_length() - 1 :], Cat(factors), post.valid)
-        return kept
+    def _list(self, m: Module, wanted: Bits, look: Bits) -> tuple[_Row, Bits, Bits]:
+        """Queue the rows with a factor. Return the next, and the last one's factors and word."""
+        post, rows = self.post, self._layer.neurons // self._abreast
+        address = Signal.like(self.step.p.address)
+        with m.If(post.valid):
+            m.d.sync += address.eq(Mux(post.p.last, 0, address + self._words))
+        row = position(m, post.valid, post.p.last, rows)
+        fields = {"factors": post.p.value, "address": address, "row": row, "last": post.p.last}
+        entry = data.StructLayout({name: len(value) for name, value in fields.items()})
+        m.submodules.queue = queue = SyncFIFOBuffered(width=entry.size, depth=rows + 1)
+        m.d.comb += [
+            queue.w_en.eq(delay(m, post.valid & (post.p.value.any() | post.p.last))),
+            queue.w_data.eq(register(m, Cat(fields.values()), post.valid)),
+            queue.r_en.eq(wanted & look),
+        ]
+        head = entry(queue.r_data)
+        factors, word = (register(m, field, look) for field in (head.factors, head.address))
+        return _Row(wanted & queue.r_rdy, head.row, head.last), factors, word

@@ -10,12 +10,14 @@ from amaranth.hdl import UnusedElaboratable
 from amaranth.sim import Simulator, SimulatorContext
 
 from bnnbot.golden.network import Network
+from bnnbot.golden.state import State
 from bnnbot.golden.synapses import Layer
 from bnnbot.hdl.fabric import Fabric
 from bnnbot.hdl.lanes import Sweep, turnaround
 from bnnbot.hdl.learner import Learner
-from bnnbot.hdl.memory.ram import BlockRam, Ram, SharedRam
+from bnnbot.hdl.memory.ram import Ram, SharedRam
 from bnnbot.hdl.synapses import Synapses
+from bnnbot.hdl.synapses.ports import Haste
 
 
 class SweepCycles(NamedTuple):
@@ -33,14 +35,14 @@ class SweepCycles(NamedTuple):
 def sweep_cycles(network: Network, fabric: Fabric) -> list[SweepCycles]:
     """Simulate a full sweep of each layer, with the lanes and memory that it has on the chip."""
     with warnings.catch_warnings(action="ignore", category=UnusedElaboratable):
-        layers = [(e.layer, e.lanes) for e in Learner(network, fabric).circuit().engines]
+        layers = [(e.layer, e.lanes, e.haste.abreast) for e in Learner(network, fabric).circuit().engines]
         gc.collect()  # The rest of that circuit warns as it goes.
     sweeps = []
-    for layer, lanes in layers:
+    for layer, lanes, abreast in layers:
         spare = network.frames * (network.frame_columns - network.frame_bits)
         synapses = layer.neurons * (layer.inputs - spare * (layer.inputs // network.inputs))
-        words = layer.region.words(lanes)
-        cycles = _simulate(layer, lanes, fabric)
+        words = layer.region.words(lanes) // abreast
+        cycles = _simulate(layer, lanes, abreast, fabric)
         port_cycles = 2 * words if fabric.shared_words else words
         sweeps.append(
             SweepCycles(layer.name, synapses, synapses * layer.region.bits, cycles, port_cycles)
@@ -48,25 +50,25 @@ def sweep_cycles(network: Network, fabric: Fabric) -> list[SweepCycles]:
     return sweeps
 
 
-def _simulate(layer: Layer, lanes: int, fabric: Fabric) -> int:
+def _simulate(layer: Layer, lanes: int, abreast: int, fabric: Fabric) -> int:
     m, region = Module(), layer.region
     state = region.defaults() | {f"{layer.name}_mask": np.ones(region.shape, np.int32)}
-    ram: Ram
+    memory: Ram | State = state
     if fabric.shared_words:
         m.submodules.shared = shared = SharedRam(fabric.word_bits, fabric.shared_words)
-        ram = shared.divide(region, lanes, turnaround(layer), state)
-    else:
-        ram = BlockRam(region, lanes, turnaround(layer), state)
-    m.submodules.engine = engine = Synapses(layer, lanes, memory=ram)
+        memory = shared.divide(region, lanes, turnaround(layer), state)
+    m.submodules.engine = engine = Synapses(layer, lanes, 1, memory, Haste(abreast))
     cycles = 0
 
     async def sweep(ctx: SimulatorContext) -> None:
         nonlocal cycles
         await ctx.tick().until(~engine.busy)
-        for port, size in ((engine.post, layer.neurons), (engine.pre, layer.inputs)):
+        ones = sum(1 << lane * layer.factor_bits for lane in range(abreast))
+        vectors = (engine.post, layer.neurons // abreast, ones), (engine.pre, layer.inputs, 1)
+        for port, size, value in vectors:
             ctx.set(port.valid, 1)
             for index in range(size):
-                ctx.set(port.payload, {"value": 1, "last": index == size - 1})
+                ctx.set(port.payload, {"value": value, "last": index == size - 1})
                 await ctx.tick()
             ctx.set(port.valid, 0)
         await ctx.tick().until(engine.loaded)

@@ -51,13 +51,15 @@ def test_the_gateware_fights_walls_in_robocode():
 
 
 def test_cycle_counts_meet_the_speed_targets():
-    """At 100 MHz: 3 us for an aim, 100 us for a tick, and 10 G one-bit updates a second."""
     board = find_board("ulx3s-85f")
     rstdp, recall = (load_network(name, board.name) for name in ("rstdp", "recall"))
     counts = tick_cycles(rstdp, board, ticks=9)
-    assert 128 + 64 < counts.aim <= 300
+    assert 128 // 4 < counts.aim <= 1.4 * board.clock_mhz
     assert counts.bytes_a_tick <= 32
-    assert 3072 < tick_cycles(recall, board, ticks=9).worst_tick <= 10_000
+    counts = tick_cycles(recall, board)
+    assert recall.episodes >= 24_576
+    assert 512 < counts.aim <= 8 * board.clock_mhz
+    assert counts.aim < counts.worst_tick <= 30 * board.clock_mhz
     sweeps = sweep_cycles(rstdp, board.fabric)
     assert sum(s.synapses for s in sweeps) >= 100 * sum(s.cycles for s in sweeps)
     assert sum(s.cycles for s in sweep_cycles(recall, board.fabric)) == 724

@@ -109,6 +109,13 @@ def test_the_virtual_board_learns_as_the_model():
     assert answers(*options, "--device=sim", "--verify") == answers(*options)
 
 
+def test_only_a_virtual_board_tells_its_own_speed():
+    options = ["learn", "train.npz", "--test=test.npz", "--set=hidden=[16]", "--passes=1", "--board=icebreaker"]
+    assert "chip_samples_per_second" not in figures(*options)
+    cycles = 48e6 / figures(*options, "--device=sim")["chip_samples_per_second"]
+    assert 100 < cycles < 2000
+
+
 def test_on_fashion_mnist_a_hidden_layer_that_learns_beats_a_frozen_one():
     options = ["learn", "fashion-mnist", "--set=hidden=[128]", "--passes=1"]
     learned, frozen = (figures(*options, f"--set=hidden_learns={n}")["accuracy"] for n in (1, 0))

@@ -31,7 +31,7 @@ class Machine:
 
     def __init__(self, design: wiring.Component) -> None:
         netlist = _ir.build_netlist(Fragment.get(design, None), ports_of(design))
-        self.graph = Graph()
+        self.graph, self.depths = Graph(), [len(module.name) for module in netlist.modules]
         self.inputs: dict[str, Word] = {}
         self.initial: dict[Word, Sequence[int]] = {}
         """A register's one value at power-on, or a memory's at every address that can be read."""

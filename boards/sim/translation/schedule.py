@@ -48,7 +48,10 @@ class Schedule:
 
 
 def _units(machine: Machine) -> list[Unit]:
-    """One for each enable in a module. What has none is parted by the modules that it hears."""
+    """One for each enable in a module. What has none is parted by the modules that it hears.
+
+    Wide registers are parted no further, since finding which of them changed is dear.
+    """
     homes = {update.target: update.module for update in machine.updates}
     resting = _resting_values(machine)
     groups: dict[tuple[Word | None, object], list[Update]] = defaultdict(list)
@@ -61,7 +64,7 @@ def _units(machine: Machine) -> list[Unit]:
     return [
         Unit(gate, some)
         for (gate, _), updates in groups.items()
-        for some in ([updates] if gate else _pieces(updates))
+        for some in ([updates] if gate or updates[0].target.wide else _pieces(updates))
     ]
 
 

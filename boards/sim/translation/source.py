@@ -17,7 +17,10 @@ using SignedWide = int64_t __attribute__((vector_size({8 * LANES})));
 HELPER uint64_t any(uint64_t a) {{ return a != 0; }}
 HELPER Wide any(Wide a) {{ return (a | -a) >> 63; }}
 HELPER uint64_t in_any_lane(uint64_t a) {{ return a; }}
-HELPER uint64_t in_any_lane(Wide a) {{ return {" | ".join(f"a[{n}]" for n in range(LANES))}; }}
+HELPER uint64_t in_any_lane(Wide a) {{
+    using Bytes = int8_t __attribute__((vector_size({LANES})));
+    return uint64_t(__builtin_convertvector(a != 0, Bytes));
+}}
 HELPER uint64_t signed_right(uint64_t a, uint64_t n) {{ return int64_t(a) >> n; }}
 HELPER Wide signed_right(Wide a, uint64_t n) {{ return Wide(SignedWide(a) >> n); }}
 template <class A> HELPER Wide signed_right(A a, Wide n) {{

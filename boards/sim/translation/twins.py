@@ -14,7 +14,7 @@ FEWEST_TWINS = 4
 
 def join_twins(machine: Machine) -> None:
     """Replace the like registers of like modules with one register that has a lane for each."""
-    graph, rows = machine.graph, list(_rows(machine.updates))
+    graph, rows = machine.graph, list(_rows(machine))
     joined: dict[tuple[Word, ...], Word] = {}
 
     def join(words: Sequence[Word]) -> Word:
@@ -45,14 +45,17 @@ def join_twins(machine: Machine) -> None:
     machine.updates = [u for u in machine.updates if u.target.op != "lane"] + updates
 
 
-def _rows(updates: list[Update]) -> Iterator[tuple[Update, ...]]:
-    """The same register's updates in `LANES` modules. Too few modules repeat their last."""
+def _rows(machine: Machine) -> Iterator[tuple[Update, ...]]:
+    """The same register's updates in `LANES` modules. Too few modules repeat their last.
+
+    Twins lie equally deep, since a stray one would put all the others in the wrong lanes.
+    """
     modules, kinds = defaultdict(list), defaultdict(list)
-    for update in updates:
+    for update in machine.updates:
         if not update.address:
             modules[update.module].append(update)
-    for own in modules.values():
-        kinds[tuple(update.target.mask for update in own)].append(own)
+    for module, own in modules.items():
+        kinds[machine.depths[module], *(update.target.mask for update in own)].append(own)
     for alike in kinds.values():
         for first in range(0, len(alike) - FEWEST_TWINS + 1, LANES):
             yield from zip(*(alike[first:] + alike[-1:] * LANES)[:LANES], strict=True)
