@@ -13,7 +13,8 @@ from bnnbot.boards.catalog import BoardLike, find_board
 from bnnbot.boards.synthesis.clock import pll_clocks
 from bnnbot.boards.synthesis.families import family_of
 from bnnbot.boards.synthesis.limits import check_limits, read_limits
-from bnnbot.boards.synthesis.toolchain import Routing, Toolchain, plan_build
+from bnnbot.boards.synthesis.routing import Routing
+from bnnbot.boards.synthesis.toolchain import Toolchain, plan_build
 from bnnbot.boards.tools import find_tool, run_tool
 from bnnbot.golden.errors import BnnbotError
 from bnnbot.golden.network import Network
@@ -130,12 +131,13 @@ def _try_seeds(
     """The chosen routing, which is packed if it meets the clock, and each seed's Fmax."""
     tools.synthesize()
     clock, best, seeds = board.clock_mhz, Routing(0, {}), []
+    wanted = clock * (1 + SPARE)
     for seed in SEEDS:
-        routing = tools.place_and_route(seed, insists=not may_slow) or Routing(0, {})
+        routing = tools.place_and_route(seed, wanted) or Routing(0, {})
         seeds.append(fmax := routing.fmax_mhz)
         outcome = f"reaches {fmax} MHz of {clock:g}" if fmax else "cannot be routed"
         log.warning("the placement from seed %d %s", seed, outcome)
-        if best.fmax_mhz < min(fmax, clock * (1 + SPARE)):
+        if best.fmax_mhz < min(fmax, wanted):
             best = routing
             if fmax >= clock:
                 tools.pack()

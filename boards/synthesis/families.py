@@ -49,7 +49,8 @@ ECP5 = Family(
     "techmap -map +/lattice/lutrams_map_trellis.v t:$__TRELLIS*; "
     'scratchpad -set abc9.script "+&scorr;&sweep;&dc2;&dch,-r;&if,-W,1200;&mfs"',
     "-nowidelut",
-    "--placer static --router router2",
+    # Every cell comes with its place, so this placer only checks that those are legal.
+    "--placer sa --starttemp 1e-9 --router router2",
     ".bit",
     "TRELLIS_COMB",
     "DP16KD",

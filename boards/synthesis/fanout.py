@@ -6,14 +6,13 @@ each neighbourhood, the long wire has a cycle to itself. The netlist computes wh
 
 import copy
 from collections import defaultdict
-from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
 from bnnbot.boards.synthesis.netlist import loads_of, pins
 
-MOST_LOAD = 40
-"""A net with no more load than this keeps its one driver."""
+MOST_LOAD, MOST_SPREAD = 40, 50
+"""A net keeps its one driver if it has no more load than this, over no more tiles than this."""
 
 NEIGHBOURHOOD = 16
 """Tiles along each side of a neighbourhood."""
@@ -24,8 +23,11 @@ _LOADS = {"DP16KD": 6}
 _OUTPUTS = {"LUT4": "Z", "TRELLIS_FF": "Q"}
 
 
-def spread_loads(module: dict[str, Any], places: Mapping[str, tuple[int, int]]) -> dict[str, str]:
-    """Rewrite an ECP5 netlist whose cells will be near `places`. Return each copy's original."""
+def spread_loads(module: dict[str, Any], places: dict[str, tuple[int, int]]) -> dict[str, str]:
+    """Rewrite an ECP5 netlist whose cells will be near `places`. Return each copy's original.
+
+    The copies are added to `places`.
+    """
     cells, originals, loads = module["cells"], {}, loads_of(module["cells"])
     homes = {name: (x // NEIGHBOURHOOD, y // NEIGHBOURHOOD) for name, (x, y) in places.items()}
     nets = (net for wire in module["netnames"].values() for net in wire["bits"])
@@ -37,7 +39,10 @@ def spread_loads(module: dict[str, Any], places: Mapping[str, tuple[int, int]]) 
     ]
     for name, port in drivers:
         heard = loads[cells[name]["connections"][port][0]]
-        if sum(_LOADS.get(cells[pin[0]]["type"], 1) for pin in heard) <= MOST_LOAD:
+        load = sum(_LOADS.get(cells[pin[0]]["type"], 1) for pin in heard)
+        axes = zip(*(places[pin[0]] for pin in heard), strict=True)
+        spread = sum(max(axis) - min(axis) for axis in axes)
+        if load <= MOST_LOAD and spread <= MOST_SPREAD:
             continue
         groups = defaultdict(list)
         for pin in heard:
@@ -46,8 +51,9 @@ def spread_loads(module: dict[str, Any], places: Mapping[str, tuple[int, int]]) 
             twin = f"{name}_copy{net}"
             cells[twin], homes[twin] = copy.deepcopy(cells[name]), home
             cells[twin]["connections"][port], originals[twin] = [net], name
+            places[twin] = places[groups[home][0][0]]
             for pin, source in pins(twin, cells[twin], "input"):
                 loads[source].append(pin)
-            for load, load_port, bit in groups[home]:
-                cells[load]["connections"][load_port][bit] = net
+            for hearer, hearer_port, bit in groups[home]:
+                cells[hearer]["connections"][hearer_port][bit] = net
     return originals

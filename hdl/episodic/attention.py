@@ -119,7 +119,8 @@ class Attention(wiring.Component):
         m, ring = pipe.m, self._ring
         kept = Scratch(m, len(Cat(moves)), ring.review_cycles)
         kept.write(pipe.position(ring.review_cycles), Cat(moves), pipe.valid)
-        m.submodules.thinner = thinner = Thinner(ring.abreast * ring.review_cycles, ring.abreast)
+        thinner = Thinner(ring.abreast * ring.review_cycles, ring.abreast, most=1 << STEP.width)
+        m.submodules.thinner = thinner
         pipe.emit(thinner.pre, *pipe.stage(Cat(step.any() for step in moves)))
         m.d.comb += thinner.held.eq(between(m, self.teach.valid, pipe.last))
 

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from amaranth import Array, Module, Mux, Signal
 
 from bnnbot.hdl.logic.arithmetic import less
-from bnnbot.hdl.logic.registers import register
+from bnnbot.hdl.logic.registers import delay, register
 from bnnbot.hdl.memory.scan import CYCLES_A_BYTE, Scan, overhear
 
 
-def scan_interleaved(m: Module, scan: Scan, parts: Sequence[Scan], words: int) -> None:
-    """Pass `scan` to the one of `parts` that has its row, a row being `words` words.
+def scan_interleaved(m: Module, scan: Scan, parts: Sequence[Scan], words: int, rows: int) -> None:
+    """Pass `scan` to the one of `parts` that has its row, of `rows` of `words` words.
 
     To save a divider, it counts its way to each address, a word a cycle, while the host waits.
     """
-    wanted, at = register(m, scan.address, scan.selected), Signal.like(scan.address)
+    at = Signal(range(rows * words))
+    wanted = register(m, scan.address[: len(at)], scan.selected)
     word, part, row_start = Signal(range(words)), Signal(range(len(parts))), Signal.like(at)
     with m.If(less(wanted, at)):
         m.d.sync += [at.eq(0), word.eq(0), part.eq(0), row_start.eq(0)]
@@ -36,5 +37,5 @@ def scan_interleaved(m: Module, scan: Scan, parts: Sequence[Scan], words: int) -
     address = register(m, row_start + word)
     for number, each in enumerate(parts):
         overhear(m, scan, each)
-        m.d.comb += each.selected.eq(scan.selected & register(m, part == number))
+        m.d.comb += each.selected.eq(delay(m, scan.selected & (part == number)))
         m.d.comb += each.address.eq(address)

@@ -38,7 +38,7 @@ class ByNeuron(EnginePorts):
         m.submodules.walker = walker = Walker(layer, self._words, len(rams))
         wiring.connect(m, wiring.flipped(self.post), walker.post)
         if len(rams) > 1:
-            scan_interleaved(m, self.scan, [ram.scan for ram in rams], self._words)
+            scan_interleaved(m, self.scan, [ram.scan for ram in rams], self._words, layer.neurons)
         else:
             wiring.connect(m, wiring.flipped(self.scan), rams[0].scan)
 

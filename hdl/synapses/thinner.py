@@ -15,7 +15,7 @@ class Thinner(wiring.Component):
     """Sends each spike on `pre` as a 1 on `spikes`, beside its `index`, 4 or more cycles later.
 
     If the last beat has none, a 0 ends the vector. `beat` is a power of two. Nothing leaves while
-    it is `held`.
+    it is `held`. If no vector has as many as `most` spikes, that is all the room it takes.
     """
 
     pre: Vector
@@ -23,8 +23,9 @@ class Thinner(wiring.Component):
     index: Bits
     held: Bits
 
-    def __init__(self, inputs: int, beat: int) -> None:
+    def __init__(self, inputs: int, beat: int, most: int | None = None) -> None:
         self._beats = inputs // beat
+        self._room = min(self._beats, most or self._beats)
         super().__init__(
             {
                 "pre": In(vector(beat)),
@@ -38,8 +39,8 @@ class Thinner(wiring.Component):
         m = Module()
         pre, beat = self.pre, len(self.pre.p.value)
         entry = Cat(pre.p.value, pre.p.last, position(m, pre.valid, pre.p.last, self._beats))
-        head, tail = (Signal(self._beats.bit_length()) for _ in range(2))
-        places = (self._beats - 1).bit_length()
+        head, tail = (Signal(self._room.bit_length()) for _ in range(2))
+        places = (self._room - 1).bit_length()
         queue, joins = Scratch(m, len(entry), 1 << places), pre.valid & entry[: beat + 1].any()
         queue.write(tail[:places], entry, joins)
         offers = (head != tail) & ~self.held

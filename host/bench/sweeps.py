@@ -35,7 +35,9 @@ class SweepCycles(NamedTuple):
 def sweep_cycles(network: Network, fabric: Fabric) -> list[SweepCycles]:
     """Simulate a full sweep of each layer, with the lanes and memory that it has on the chip."""
     with warnings.catch_warnings(action="ignore", category=UnusedElaboratable):
-        layers = [(e.layer, e.lanes, e.haste.abreast) for e in Learner(network, fabric).circuit().engines]
+        layers = [
+            (e.layer, e.lanes, e.haste.abreast) for e in Learner(network, fabric).circuit().engines
+        ]
         gc.collect()  # The rest of that circuit warns as it goes.
     sweeps = []
     for layer, lanes, abreast in layers:

@@ -1,6 +1,7 @@
 """What a build decides, with stand-ins for the tools."""
 
 import gc
+import json
 import os
 from dataclasses import replace
 
@@ -47,7 +48,14 @@ def test_a_standard_network_takes_the_first_seed_with_room_to_spare_or_else_the_
     result = build(load_network("recall", "ulx3s-25f"), "ulx3s-25f", tmp_path)
     assert (result.fmax_mhz, result.seeds_mhz) == (reached[chosen - 1], reached)
     assert tools.packed[-1] == chosen
-    assert all(insists for _, insists in tools.routed)
+    settings = json.loads((tmp_path / "packed.json").read_text())["modules"]["top"]["settings"]
+    assert float(settings["target_freq"]) == 105e6
+
+
+def test_a_router_that_cannot_reach_its_target_is_asked_again_for_any_clock(tools, tmp_path):
+    tools.log = lambda ripup: [f"iter={n} overused=0" for n in range(999 if ripup else 9)]
+    build(TINY, "ulx3s-25f", tmp_path)
+    assert tools.routed == [(1, True), (1, False)]
 
 
 @pytest.mark.parametrize(
@@ -61,7 +69,7 @@ def test_a_users_network_gets_the_fastest_clock_that_keeps_the_baud(
         caplog.clear()
         assert build(TINY, board, tmp_path).clock_mhz == clock
         assert f"built at {clock:g} MHz" in caplog.text
-    assert tools.routed == [(1, False), (2, False), (1, False)]
+    assert [seed for seed, _ in tools.routed] == [1, 2, 1]
     assert f"8'{int(clock / 3):08b}" in (tmp_path / "bnnbot.il").read_text()
 
 
@@ -88,10 +96,10 @@ def test_a_truncated_bitstream_is_built_again(tools, tmp_path):
 
 
 def test_what_cannot_be_placed_or_routed_is_refused(tools, tmp_path):
-    tools.log = [f"Info: iter={n} wires=9000 overused=800" for n in range(1, 99)]
+    tools.log = lambda ripup: [f"Info: iter={n} wires=9000 overused=800" for n in range(1, 99)]
     with pytest.raises(BnnbotError, match="too congested"):
         build(TINY, "ulx3s-25f", tmp_path)
-    tools.log = ["Info: a router that has changed its words"]
+    tools.log = lambda ripup: ["Info: a router that has changed its words"]
     with pytest.raises(BnnbotError, match="does not log its router's passes"):
         build(TINY, "ulx3s-25f", tmp_path)
     tools.blocks = 33

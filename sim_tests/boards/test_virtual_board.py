@@ -62,7 +62,7 @@ def test_cycle_counts_meet_the_speed_targets():
     assert counts.aim < counts.worst_tick <= 30 * board.clock_mhz
     sweeps = sweep_cycles(rstdp, board.fabric)
     assert sum(s.synapses for s in sweeps) >= 100 * sum(s.cycles for s in sweeps)
-    assert sum(s.cycles for s in sweep_cycles(recall, board.fabric)) == 724
+    assert sum(s.cycles for s in sweep_cycles(recall, board.fabric)) == 595
 
 
 def test_the_icebreaker_aims_inside_80_microseconds_and_learns_inside_a_millisecond():

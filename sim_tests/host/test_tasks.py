@@ -110,7 +110,14 @@ def test_the_virtual_board_learns_as_the_model():
 
 
 def test_only_a_virtual_board_tells_its_own_speed():
-    options = ["learn", "train.npz", "--test=test.npz", "--set=hidden=[16]", "--passes=1", "--board=icebreaker"]
+    options = [
+        "learn",
+        "train.npz",
+        "--test=test.npz",
+        "--set=hidden=[16]",
+        "--passes=1",
+        "--board=icebreaker",
+    ]
     assert "chip_samples_per_second" not in figures(*options)
     cycles = 48e6 / figures(*options, "--device=sim")["chip_samples_per_second"]
     assert 100 < cycles < 2000

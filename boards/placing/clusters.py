@@ -11,7 +11,7 @@ from bnnbot.golden.state import Array
 _WIDEST_NET = 12
 """A net on more nodes than this says little of which lie together."""
 
-_ROUNDS = 14
+_ROUNDS, _LAST_ROUNDS = 24, 12
 
 
 class Links(NamedTuple):
@@ -38,16 +38,25 @@ class Links(NamedTuple):
         return cls(keys >> 32, keys & (1 << 32) - 1, np.bincount(pair, wires[apart]))
 
 
+def both_ways(first: Array, second: Array, nodes: int) -> tuple[Array, Array, Array]:
+    """List each node's links: where its own start, and each one's other end and number."""
+    ends, others = np.append(first, second), np.append(second, first)
+    order = np.argsort(ends, kind="stable")
+    return np.searchsorted(ends[order], np.arange(nodes + 1)), others[order], order % len(first)
+
+
 def cluster(nets: Iterable[set[int]], sizes: Sequence[float], most: float) -> Array:
-    """Number each node's cluster, whose sizes add up to at most `most`. A larger node stays alone.
+    """Number each node's cluster, whose sizes add up to about `most`. A larger node stays alone.
 
     In each round, clusters pair off, first those with the most wires between them for their size.
+    In the last rounds a full one may still take in a tiny one.
     """
     links, homes, held = Links.of(nets), np.arange(len(sizes)), np.array(sizes)
-    for _ in range(_ROUNDS):
+    for left in reversed(range(_ROUNDS)):
         joint = held[links.first] + held[links.second]
         order = np.argsort(-links.wires / joint, kind="stable")
-        order = order[joint[order] <= most]
+        tiny = np.minimum(held[links.first], held[links.second]) < most / 16
+        order = order[(joint <= most * (1 + tiny * (left < _LAST_ROUNDS) / 4))[order]]
         mates, taken = np.arange(len(held)), set[int]()
         for pair in zip(links.first[order].tolist(), links.second[order].tolist(), strict=True):
             if taken.isdisjoint(pair):
