@@ -1,3 +1,3 @@
 """Everything that runs on the computer: driver, guns, games and command line."""
 
-VERSION = "0.3.0"
+VERSION = "0.4.0"

@@ -31,11 +31,16 @@ def test_icebreaker_builds_flashes_and_equals_the_model_gate_by_gate(tmp_path, m
     assert "readout" not in result["unread"]
 
 
-def test_an_ecp5_netlist_with_block_ram_and_spread_loads_equals_the_model(tmp_path, monkeypatch):
+def test_an_ecp5_is_placed_and_routed_and_its_edited_netlist_equals_the_model(tmp_path, monkeypatch):
     monkeypatch.setattr(fanout, "NEIGHBOURHOOD", 8)
     save_network(tmp_path / "small.json", small("recall", episodes=256, tags=128, aims=16))
-    options = "--network", tmp_path / "small.json", "--board=ulx3s-12f", "--ticks=100"
-    result = figures("signoff", *options, "--folder", tmp_path)
+    options = "--network", tmp_path / "small.json", "--board=ulx3s-12f", "--folder", tmp_path
+    result = figures("build", *options)
+    assert result["fmax_mhz"] >= result["clock_mhz"] == 100
+    assert "PLL" in (tmp_path / "bnnbot.config").read_text()
+
+    monkeypatch.setattr(Toolchain, "synthesize", lambda self: None)
+    result = figures("signoff", *options, "--ticks=100")
     assert result["aims"] > 3
     assert result["unread"] == []
     cells = json.loads((tmp_path / "bnnbot.json").read_text())["modules"]["bnnbot"]["cells"]
