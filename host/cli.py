@@ -27,7 +27,7 @@ COMMANDS = {
     "instinct": "train a network on recorded battles, for it to be born with",
     "build": "make a bitstream, and optionally flash it",
     "rebuild": "build every standard network, for the docs' table and the limits",
-    "signoff": "check the netlist that nextpnr places against the golden model",
+    "signoff": "check the netlist that is placed against the golden model",
     "boards": "list the supported boards",
     "export": "write the gateware as Verilog",
     "selftest": "check a board against the golden model",

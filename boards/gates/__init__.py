@@ -1,1 +1,1 @@
-"""The netlist that nextpnr places, simulated gate by gate."""
+"""The netlist that is placed, simulated gate by gate."""

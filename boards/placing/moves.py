@@ -14,6 +14,7 @@ from bnnbot.golden.state import Array
 TILE_SITES, SLICE_SITES, ROW_TILES = 16, 4, 128
 
 _ALIGNMENTS = (1,) * 11 + (2,) * 17 + (SLICE_SITES,) * 3 + (TILE_SITES,)
+"""How many sites to move, by lot: a cell, a LUT with its flip-flop, a slice or a tile."""
 
 
 class Layout(NamedTuple):
@@ -63,10 +64,8 @@ def site_at(x: Array | int, y: Array | int) -> Array:
 def span(site: int, other: int) -> int:
     """The delay of a wire in steps of 80 ps, less what even the shortest takes."""
     tile, far = site // TILE_SITES, other // TILE_SITES
-    across, down = (
-        abs(tile % ROW_TILES - far % ROW_TILES),
-        abs(tile // ROW_TILES - far // ROW_TILES),
-    )
+    across = abs(tile % ROW_TILES - far % ROW_TILES)
+    down = abs(tile // ROW_TILES - far // ROW_TILES)
     return across + down + min(across, 5) + min(down, 5)
 
 
@@ -81,7 +80,7 @@ def settle(layout: Layout, traits: Traits, run: Array, home: int, around: Array)
             continue
         for first in range(tile * TILE_SITES, (tile + 1) * TILE_SITES, stride):
             there = occupant[first : first + len(run)]
-            if np.any(there * run):
+            if np.any((there > 0) & (run > 0)):
                 continue
             there += run
             if _legal(occupant, traits, first, len(run)):
@@ -107,6 +106,8 @@ def shake(
     """Offer each mover a place within `reach` tiles of itself or of a cell that it is wired to.
 
     A move is made if it is within its allowance. A tile costs its price times its load squared.
+    The fields of a lot, from the lowest, choose a wire, a step across and down, whether to start
+    from that wire's other end, how much to move, and to which site of the tile.
     """
     site, occupant, usable, _ = layout
     for n, cell in enumerate(movers):

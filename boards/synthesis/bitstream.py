@@ -130,7 +130,7 @@ def _try_seeds(
 ) -> tuple[Routing, list[float]]:
     """The chosen routing, which is packed if it meets the clock, and each seed's Fmax."""
     tools.synthesize()
-    clock, best, seeds = board.clock_mhz, Routing(0, {}), []
+    clock, best, seeds = board.clock_mhz, Routing(0, {}), list[float]()
     wanted = clock * (1 + SPARE)
     for seed in SEEDS:
         routing = tools.place_and_route(seed, wanted) or Routing(0, {})

@@ -17,8 +17,8 @@ from bnnbot.hdl.synapses.ports import Part
 class Hidden(Neurons):
     """The part of `circuit` that turns the window into spikes, perhaps `several` at a time.
 
-    If so, it also hears the frame as it is filed rather than from the window, when it
-    can. With older frames in the window, that takes their sums from `work_ahead`.
+    If so, it also hears the frame as it is filed rather than from the window, when it can. With
+    older frames in the window, that takes their sums from `work_ahead`.
     """
 
     def __init__(self, circuit: Circuit, layer: Layer, several: bool = False) -> None:

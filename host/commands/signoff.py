@@ -1,8 +1,9 @@
-"""`bnnbot signoff`: check the netlist that nextpnr places against the golden model."""
+"""`bnnbot signoff`: check the netlist that is placed against the golden model."""
 
 import argparse
 import json
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from bnnbot.boards.catalog import find_board
 from bnnbot.golden.errors import BnnbotError
 from bnnbot.golden.rules import model_class
 from bnnbot.host.bench.stimulus import random_ticks
-from bnnbot.host.chip import connect
+from bnnbot.host.chip import Driver, connect
 from bnnbot.host.commands.network_options import (
     add_json_option,
     add_network_options,
@@ -22,6 +23,8 @@ log = logging.getLogger(__name__)
 
 LARGEST_READ = 1 << 18
 """Bits in the largest region to read back. A larger one would take hours, and shows in the aims."""
+
+_HOP_TICKS = 4
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -50,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
     names = [field for name in regions if name not in unread for field in regions[name].fields]
     with connect(network, gates, board) as chip:
         chip.shadow(verify=True)
-        aims = {chip.tick(tick) for tick in random_ticks(network, args.ticks, landings=[2])}
+        aims = set(_play(chip, args.ticks))
         assert chip.model
         for name, array in chip.read_state(names).items():
             if not np.array_equal(array, chip.model.state[name]):
@@ -65,3 +68,12 @@ def run(args: argparse.Namespace) -> None:
         return
     print(f"Passed: {chip.ticks} ticks, of {cycles:,} cycles and {len(aims)} different aims.")
     print(f"Too large to read back: {', '.join(unread) or 'nothing'}.")
+
+
+def _play(chip: Driver, ticks: int) -> Iterator[int]:
+    """The aims of random ticks. A ring's cursor hops along it, so that every page is used."""
+    episodes = chip.network.shape.get("episodes", 0)
+    for number, tick in enumerate(random_ticks(chip.network, ticks, landings=[2])):
+        if episodes and number % _HOP_TICKS == 0:
+            chip.write_state({"cursor": episodes * number // ticks})
+        yield chip.tick(tick)
