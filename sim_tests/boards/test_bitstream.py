@@ -31,7 +31,7 @@ def test_icebreaker_builds_flashes_and_equals_the_model_gate_by_gate(tmp_path, m
     assert "readout" not in result["unread"]
 
 
-def test_an_ecp5_is_placed_and_routed_and_its_edited_netlist_equals_the_model(tmp_path, monkeypatch):
+def test_an_ecp5_builds_and_its_edited_netlist_equals_the_model(tmp_path, monkeypatch):
     monkeypatch.setattr(fanout, "NEIGHBOURHOOD", 8)
     save_network(tmp_path / "small.json", small("recall", episodes=256, tags=128, aims=16))
     options = "--network", tmp_path / "small.json", "--board=ulx3s-12f", "--folder", tmp_path
