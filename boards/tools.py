@@ -63,6 +63,7 @@ def run_tool(
                 os.killpg(process.pid, signal.SIGKILL)
     if process.returncode:
         errors = [line for line in lines if any(mark in line for mark in _ERROR_MARKS)]
-        cause = [*errors, *lines[-1:], f"exit status {process.returncode}"][0]
+        said = [*errors, *reversed(lines), f"exit status {process.returncode}"]
+        cause = next(filter(str.strip, said))
         raise BnnbotError(f"{command[command[0] == 'sh']} failed: {cause.strip()}")
     return "".join(lines)

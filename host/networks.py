@@ -9,12 +9,17 @@ from typing import Any
 from bnnbot.boards.catalog import DEFAULT_BOARD, BoardLike, find_board
 from bnnbot.golden.errors import BnnbotError
 from bnnbot.golden.network import Network, Room
-from bnnbot.golden.rules import NETWORKS, UnknownRuleError, rule_from_file, standard_network
+from bnnbot.golden.rules import (
+    DEFAULT_NETWORK,
+    NETWORKS,
+    UnknownRuleError,
+    rule_from_file,
+    standard_network,
+)
 from bnnbot.host.files import replacing
 from bnnbot.host.migrations import network_from_version_1
 from bnnbot.host.settings import adjusted, folded, unrepeated
 
-DEFAULT_NETWORK = "recall"
 FORMAT_VERSION = 2
 LARGEST_FILE = 8 << 20
 

@@ -18,6 +18,7 @@ from bnnbot.boards.synthesis.toolchain import Toolchain, plan_build
 from bnnbot.boards.tools import find_tool, run_tool
 from bnnbot.golden.errors import BnnbotError
 from bnnbot.golden.network import Network
+from bnnbot.golden.rules import DEFAULT_NETWORK
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ SEEDS = range(1, 6)
 """The placer's seeds, tried in turn."""
 
 SPARE = 0.05
-"""A standard network takes the first seed that beats its clock by this much, or else the best."""
+"""The default network takes the first seed that beats its clock by this much, or else the best."""
 
 SEEDS_BEFORE_SLOWING = 2
 
@@ -45,6 +46,20 @@ class Build(NamedTuple):
     """How many of each kind of cell it uses."""
     seeds_mhz: Sequence[float] = ()
     """The Fmax from each seed that was tried, or 0 if it could not be routed."""
+
+
+class _Search(NamedTuple):
+    """What a build wants of its seeds."""
+
+    may_slow: bool
+    spare: float
+    passes: int
+
+    def is_over(self, seeds_mhz: Sequence[float], clock_mhz: float) -> bool:
+        met = [fmax for fmax in seeds_mhz if fmax >= clock_mhz]
+        found = len(met) >= self.passes and max(met) >= clock_mhz * (1 + self.spare)
+        gives_up = self.may_slow and sum(map(bool, seeds_mhz)) == SEEDS_BEFORE_SLOWING
+        return found or gives_up or len(seeds_mhz) == len(SEEDS)
 
 
 def build(network: Network, board: BoardLike, folder: Path | None = None) -> Build:
@@ -80,19 +95,21 @@ def make_bitstream(
         return _with_own_tools(network, board, folder)
     tools = Toolchain(network, board, family, folder)
     record, inputs = folder / "built.json", tools.inputs
-    kept, clock = _kept(record, inputs, tools.bitstream), board.clock_mhz
-    if kept and (may_slow or (kept.clock_mhz == clock and _enough(kept.seeds_mhz, clock, passes))):
+    spare = SPARE if network.rule == DEFAULT_NETWORK and not may_slow else 0
+    search, kept = _Search(may_slow, spare, passes), _kept(record, inputs, tools.bitstream)
+    fitting = kept and kept.clock_mhz == board.clock_mhz
+    if kept and (may_slow or (fitting and search.is_over(kept.seeds_mhz, board.clock_mhz))):
         return kept
     log.warning("building %s for %s in %s; this takes minutes", network, board.name, folder)
     record.unlink(missing_ok=True)
     _discard(tools.bitstream)
-    routing, seeds = _try_seeds(tools, board, may_slow, passes)
+    routing, seeds = _try_seeds(tools, board.clock_mhz, search)
     while routing.fmax_mhz < board.clock_mhz:
         if not may_slow:
             raise BnnbotError(f"timing fails: {routing.fmax_mhz} MHz of {board.clock_mhz:g}")
         board = _slowed(board, round(routing.fmax_mhz * (1 - IN_HAND), 2))
         tools = Toolchain(network, board, family, folder)
-        routing, seeds = _try_seeds(tools, board, may_slow, passes)
+        routing, seeds = _try_seeds(tools, board.clock_mhz, search)
     result = Build(tools.bitstream, board.clock_mhz, *routing, seeds)
     record.write_text(json.dumps([inputs, tools.bitstream.stat().st_size, *result[1:]]))
     return result
@@ -101,13 +118,6 @@ def make_bitstream(
 def folder_name(network: Network, board: Board) -> str:
     """What a build's folder is usually called."""
     return f"{board.name}-{network.rule}"
-
-
-def _enough(seeds_mhz: Sequence[float], clock_mhz: float, passes: int) -> bool:
-    """Whether a standard network has tried all the seeds that it should."""
-    met = [fmax for fmax in seeds_mhz if fmax >= clock_mhz]
-    spared = any(fmax >= clock_mhz * (1 + SPARE) for fmax in met)
-    return len(seeds_mhz) == len(SEEDS) or (spared and len(met) >= passes)
 
 
 def _kept(record: Path, inputs: str, bitstream: Path) -> Build | None:
@@ -125,25 +135,20 @@ def _discard(bitstream: Path) -> None:
         product.unlink(missing_ok=True)
 
 
-def _try_seeds(
-    tools: Toolchain, board: Board, may_slow: bool, passes: int
-) -> tuple[Routing, list[float]]:
+def _try_seeds(tools: Toolchain, clock: float, search: _Search) -> tuple[Routing, list[float]]:
     """The chosen routing, which is packed if it meets the clock, and each seed's Fmax."""
     tools.synthesize()
-    clock, best, seeds = board.clock_mhz, Routing(0, {}), list[float]()
-    wanted = clock * (1 + SPARE)
+    best, seeds = Routing(0, {}), list[float]()
     for seed in SEEDS:
-        routing = tools.place_and_route(seed, wanted) or Routing(0, {})
+        routing = tools.place_and_route(seed, clock * (1 + SPARE)) or Routing(0, {})
         seeds.append(fmax := routing.fmax_mhz)
         outcome = f"reaches {fmax} MHz of {clock:g}" if fmax else "cannot be routed"
         log.warning("the placement from seed %d %s", seed, outcome)
-        if best.fmax_mhz < min(fmax, wanted):
+        if best.fmax_mhz < min(fmax, clock * (1 + search.spare)):
             best = routing
             if fmax >= clock:
                 tools.pack()
-        if may_slow and (fmax >= clock or sum(map(bool, seeds)) == SEEDS_BEFORE_SLOWING):
-            break
-        if _enough(seeds, clock, passes):
+        if search.is_over(seeds, clock):
             break
     if not best.fmax_mhz:
         raise BnnbotError("no placement can be routed: the design is too congested or too slow")

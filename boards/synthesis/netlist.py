@@ -1,7 +1,9 @@
-"""Reading a module of Yosys's JSON netlist."""
+"""Reading and writing a module of Yosys's JSON netlist."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 Cell = dict[str, Any]
@@ -26,3 +28,13 @@ def loads_of(cells: Cells) -> dict[int, list[Pin]]:
         for pin, net in pins(name, cell, "input"):
             loads[net].append(pin)
     return loads
+
+
+def write_packed(module: dict[str, Any], path: Path) -> None:
+    """Write a module that nextpnr has packed, for it to read again.
+
+    It would forget a port that has no net, and then not tie that input off in the bitstream.
+    """
+    for cell in module["cells"].values():
+        cell["connections"] = {port: nets or ["x"] for port, nets in cell["connections"].items()}
+    path.write_text(json.dumps({"modules": {"top": module}}))

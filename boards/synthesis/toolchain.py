@@ -16,6 +16,7 @@ from bnnbot.boards.placing.packed import Packed
 from bnnbot.boards.placing.placer import place
 from bnnbot.boards.synthesis.families import ECP5, Family
 from bnnbot.boards.synthesis.fanout import spread_loads
+from bnnbot.boards.synthesis.netlist import write_packed
 from bnnbot.boards.synthesis.output_registers import absorb_registers
 from bnnbot.boards.synthesis.routing import Routing, route
 from bnnbot.boards.synthesis.same_logic import require_same_logic
@@ -116,7 +117,7 @@ class Toolchain:
         # What nextpnr finds here overrides its command line.
         module["settings"]["target_freq"] = f"{1e6 * min(wanted_mhz, _SURE * allowed):.0f}.0"
         del module["settings"]["seed"]
-        (self._folder / _PACKED).write_text(json.dumps({"modules": {"top": module}}))
+        write_packed(module, self._folder / _PACKED)
         nextpnr = [_PACKED if word == self.netlist.name else word for word in nextpnr]
         nextpnr += ["--no-pack"]
         return route([*nextpnr, "--tmg-ripup"], self._folder) or route(nextpnr, self._folder)

@@ -11,6 +11,8 @@ from bnnbot.golden.network import Network
 from bnnbot.golden.rules.outside import FILES, find_outside, load_rule_file
 from bnnbot.golden.rules.recall_network import RecallNetwork
 
+DEFAULT_NETWORK = "recall"
+
 NETWORKS = {
     "recall": RecallNetwork(frames=1, hidden_bits=8, learned_wiring=True, horizon=20_000),
     "rstdp": Network("rstdp"),

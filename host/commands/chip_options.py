@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from bnnbot.golden.rules import DEFAULT_NETWORK
 from bnnbot.host.brain import Brain, load_brain
 from bnnbot.host.chip import connect
 from bnnbot.host.commands.command_gun import CommandGun
@@ -17,7 +18,7 @@ from bnnbot.host.commands.network_options import (
 )
 from bnnbot.host.commands.waveforms import Dump
 from bnnbot.host.game.scene import Arena
-from bnnbot.host.networks import DEFAULT_NETWORK, to_fields
+from bnnbot.host.networks import to_fields
 from bnnbot.host.resuming import resumed
 from bnnbot.host.settings import unrepeated
 

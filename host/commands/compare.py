@@ -12,12 +12,12 @@ from tqdm import tqdm
 
 from bnnbot.golden.errors import BnnbotError
 from bnnbot.golden.network import Network
-from bnnbot.golden.rules import NETWORKS
+from bnnbot.golden.rules import DEFAULT_NETWORK, NETWORKS
 from bnnbot.host.commands.trial_options import add_trial_options, chosen_courses, within
 from bnnbot.host.experiments.comparison import Interval, Standing, measure
 from bnnbot.host.experiments.workers import open_workers
 from bnnbot.host.guns.software import TARGETING
-from bnnbot.host.networks import DEFAULT_NETWORK, load_network
+from bnnbot.host.networks import load_network
 from bnnbot.host.settings import adjusted
 
 PICTURES = (".png", ".svg", ".pdf")

@@ -5,8 +5,8 @@ import json
 
 from bnnbot.boards.catalog import BOARD_NAMES, DEFAULT_BOARD
 from bnnbot.golden.network import Network
-from bnnbot.golden.rules import NETWORKS
-from bnnbot.host.networks import DEFAULT_NETWORK, load_network
+from bnnbot.golden.rules import DEFAULT_NETWORK, NETWORKS
+from bnnbot.host.networks import load_network
 from bnnbot.host.settings import adjusted, unrepeated
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from bnnbot.boards.catalog import BOARD_NAMES, DEFAULT_BOARD, find_board
 from bnnbot.golden.errors import BnnbotError
-from bnnbot.golden.rules import NETWORKS
+from bnnbot.golden.rules import DEFAULT_NETWORK, NETWORKS
 from bnnbot.host.files import replacing, require_separate, require_writable
-from bnnbot.host.networks import DEFAULT_NETWORK, load_network
+from bnnbot.host.networks import load_network
 
 log = logging.getLogger(__name__)
 
