@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from amaranth import Cat, Module, Mux, Signal, Value, signed
 from amaranth.lib import data, stream, wiring
-from amaranth.lib.fifo import SyncFIFOBuffered
 from amaranth.lib.wiring import In, Out
 
 from bnnbot.golden.synapses import Layer
@@ -128,12 +127,21 @@ class Walker(wiring.Component):
         row = position(m, post.valid, post.p.last, rows)
         fields = {"factors": post.p.value, "address": address, "row": row, "last": post.p.last}
         entry = data.StructLayout({name: len(value) for name, value in fields.items()})
-        m.submodules.queue = queue = SyncFIFOBuffered(width=entry.size, depth=rows + 1)
-        m.d.comb += [
-            queue.w_en.eq(delay(m, post.valid & (post.p.value.any() | post.p.last))),
-            queue.w_data.eq(register(m, Cat(fields.values()), post.valid)),
-            queue.r_en.eq(wanted & look),
-        ]
-        head = entry(queue.r_data)
-        factors, word = (register(m, field, look) for field in (head.factors, head.address))
-        return _Row(wanted & queue.r_rdy, head.row, head.last), factors, word
+        # Amaranth's FIFO keeps a level, which is too slow behind `look`.
+        places = (rows - 1).bit_length()
+        queue, head, tail = (
+            Scratch(m, entry.size, 1 << places),
+            Signal(places + 1),
+            Signal(places + 1),
+        )
+        joins = delay(m, post.valid & (post.p.value.any() | post.p.last))
+        queue.write(tail[:places], register(m, Cat(fields.values()), post.valid), joins)
+        m.d.sync += tail.eq(tail + joins)
+
+        fetched, offers = Signal(), head != tail
+        moves = ~fetched | wanted & look
+        with m.If(moves):
+            m.d.sync += [fetched.eq(offers), head.eq(Mux(offers, head + 1, head))]
+        first = entry(queue.read(head[:places], moves))
+        factors, word = (register(m, field, look) for field in (first.factors, first.address))
+        return _Row(wanted & fetched, first.row, first.last), factors, word

@@ -41,7 +41,7 @@ def program(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("reached", "chosen"), [([95, 101, 106], 3), ([105], 1), ([101, 104, 95, 102, 99], 2)]
 )
-def test_a_standard_network_takes_the_first_seed_with_room_to_spare_or_else_the_best(
+def test_the_default_network_takes_the_first_seed_with_room_to_spare_or_else_the_best(
     reached, chosen, tools, tmp_path
 ):
     tools.fmax = lambda seed, ripup: reached[seed - 1]
@@ -53,7 +53,7 @@ def test_a_standard_network_takes_the_first_seed_with_room_to_spare_or_else_the_
 
 
 def test_a_router_that_cannot_reach_its_target_is_asked_again_for_any_clock(tools, tmp_path):
-    tools.log = lambda ripup: [f"iter={n} overused=0" for n in range(999 if ripup else 9)]
+    tools.log = lambda ripup: [f"iter={n} overused=0 tmgfail={ripup:d}" for n in range(30)]
     build(TINY, "ulx3s-25f", tmp_path)
     assert tools.routed == [(1, True), (1, False)]
 
