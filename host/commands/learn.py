@@ -196,7 +196,7 @@ def _report(summary: dict[str, Any]) -> str:
     ]
     if "chip_samples_per_second" in summary:
         lines.append(
-            "By its simulated cycles, the chip takes {chip_samples_per_second:,} a second."
+            "At the board's clock, the chip would take {chip_samples_per_second:,} a second."
         )
     if summary.get("accuracy") is not None:
         lines.append("Right on {accuracy:.2f}% of {test_samples:,} test samples.")
