@@ -124,6 +124,6 @@ def test_every_network_runs_at_full_size_behind_the_protocol(name):
 
 def test_a_network_that_the_link_cannot_load_is_refused():
     with pytest.raises(BnnbotError, match="spikes would take"):
-        connect(replace(NETWORKS["rstdp"], hidden=(1024,), frames=1), "sim").__enter__()
+        connect(replace(NETWORKS["rstdp"], hidden=(1023,), frames=1), "sim").__enter__()
     with pytest.raises(BnnbotError, match="hidden would take"):
         Emulator(Network(hidden=(1024,), frames=32, frame_bits=256, hidden_bits=16))
