@@ -10,7 +10,7 @@ from bnnbot.boards.placing.moves import Traits
 from bnnbot.boards.synthesis.netlist import Cell, Cells, pins
 
 _CLOCKS = ("CLK", "WCK")
-_DEDICATED = ("FCI", "WAD", "WD")
+_DEDICATED = ("FCI", "WAD", "WD", "DI")
 _RAM_PARTS = [*(f"$DPRAM_COMB{n}" for n in range(4)), "$RAMW_BLOCK0", "$RAMW_BLOCK1"]
 
 
@@ -53,7 +53,7 @@ class Packed:
         logic = cell["type"] in ("TRELLIS_COMB", "TRELLIS_FF")
         for (_, port, _), net in pins(name, cell, "input"):
             if net in self.outputs and not port.startswith(_CLOCKS):
-                dedicated = logic and port.startswith((*_DEDICATED, "DI"))
+                dedicated = logic and port.startswith(_DEDICATED)
                 yield Wire(net, self.outputs[net][0], self.host(name), port, not dedicated)
 
     def _runs(self) -> Iterator[list[int]]:
@@ -77,7 +77,7 @@ class Packed:
     def traits(self) -> Traits:
         """What decides where each cell can go."""
         traits = Traits(*np.zeros((len(Traits._fields), len(self.cells)), np.int32))
-        ends = [end for wire in self.wires if wire.routed for end in {(wire.net, wire.load)}]
+        ends = [(wire.net, wire.load) for wire in self.wires if wire.routed]
         ends += {(wire.net, wire.driver) for wire in self.wires if wire.routed}
         np.add.at(traits.pins, [cell for _, cell in ends], 1)
         for run in self.runs:

@@ -31,7 +31,7 @@ class Timing:
         for net, (cell, port) in design.outputs.items():
             outputs[cell].append((net, port))
             self._launches[net] = _launch(design.cells[cell], port)
-        loads = np.bincount([wire.net for wire in design.wires]).tolist()
+        loads = np.bincount(design.ends[0]).tolist()
         for number, (net, driver, load, port, routed) in enumerate(design.wires):
             wire = routed * (_WIRE_NS + _BRANCH_NS * (loads[net].bit_length() - 1))
             for output, delay in _arcs(design.cells[load], port, outputs[load]):

@@ -47,6 +47,11 @@ class Build(NamedTuple):
     seeds_mhz: Sequence[float] = ()
     """The Fmax from each seed that was tried, or 0 if it could not be routed."""
 
+    @property
+    def passes(self) -> int:
+        """How many of those seeds met the clock."""
+        return sum(fmax >= self.clock_mhz for fmax in self.seeds_mhz)
+
 
 class _Search(NamedTuple):
     """What a build wants of its seeds."""

@@ -15,7 +15,6 @@ def table_row(network: Network, board: Board, result: Build) -> str:
     """A build's row."""
     family = family_of(board.device)
     assert family, "every listed board is built by YoWASP"
-    passing = sum(fmax >= board.clock_mhz for fmax in result.seeds_mhz)
     cells = [
         f"`{board.name}`",
         f"`{network.rule}`",
@@ -24,7 +23,7 @@ def table_row(network: Network, board: Board, result: Build) -> str:
         f"{result.resources.get(family.block_cell, 0)}/{board.fpga.blocks}",
         f"{result.clock_mhz:g}",
         f"{result.fmax_mhz:.1f}",
-        f"{passing}/{len(result.seeds_mhz)}",
+        f"{result.passes}/{len(result.seeds_mhz)}",
     ]
     return f"| {' | '.join(cells)} |"
 

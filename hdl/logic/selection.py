@@ -24,3 +24,19 @@ def lookup(table: Sequence[int], index: Value) -> Value:
     planes = (sum((n >> bit & 1) << at for at, n in enumerate(table)) for bit in range(shape.width))
     bits = Cat((Const(plane % (1 << size), size) >> index)[0] for plane in planes)
     return bits.as_signed() if shape.signed else bits
+
+
+def lowest_bit(mask: Value) -> Value:
+    """A narrow `mask` with all but its lowest 1 cleared."""
+    return lookup([n & -n for n in range(1 << len(mask))], mask)
+
+
+def lowest_place(mask: Value) -> Value:
+    """Where the lowest 1 of a narrow `mask` is, or 0. Its width must be a power of two."""
+    places = [max((n & -n).bit_length() - 1, 0) for n in range(1 << len(mask))]
+    return lookup(places, mask)[: len(mask).bit_length() - 1]
+
+
+def at_most_one(mask: Value) -> Value:
+    """Whether a narrow `mask` has no second 1."""
+    return lookup([n.bit_count() <= 1 for n in range(1 << len(mask))], mask)

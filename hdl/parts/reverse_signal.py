@@ -11,7 +11,7 @@ from bnnbot.golden.parts.reverse import CERTAIN
 from bnnbot.hdl.logic.arithmetic import less
 from bnnbot.hdl.logic.popcount import add_up
 from bnnbot.hdl.logic.registers import between, delay, position, register
-from bnnbot.hdl.logic.selection import gated, lookup
+from bnnbot.hdl.logic.selection import at_most_one, gated, lowest_bit, lowest_place
 from bnnbot.hdl.memory.table import Scratch
 from bnnbot.hdl.parts.generator import NOISE, draws
 from bnnbot.hdl.parts.reverse import feedback_bits
@@ -114,22 +114,20 @@ class ReverseSignal(wiring.Component):
         Return the runs, the beat, the neuron, and what goes beside each run.
         """
         abreast, beats = self._abreast, self._beats
-        rows, masks = self._neurons // abreast, range(1 << abreast)
+        rows = self._neurons // abreast
         coming, beat, served = Signal(range(rows)), Signal(range(beats)), Signal(abreast)
         looking, found, ends, moves = Signal(), Signal(), Signal(), Signal()
         row, left = register(m, coming, moves), volunteers.read(coming, moves) & ~served
-        volunteer = lookup([mask & -mask for mask in masks], left)
-        lane = lookup([max((mask & -mask).bit_length() - 1, 0) for mask in masks], left)
+        volunteer = lowest_bit(left)
         at_last_beat = delay(m, ~ends & (beat == beats - 2)) if beats > 1 else 1
-        alone = lookup([mask.bit_count() <= 1 for mask in masks], left)
         m.d.comb += ends.eq(~found | ~left.any() | at_last_beat)
-        m.d.comb += moves.eq(~found | ~left.any() | at_last_beat & alone)
+        m.d.comb += moves.eq(~found | ~left.any() | at_last_beat & at_most_one(left))
         m.d.sync += beat.eq(gated(beat + 1, ~ends))
         m.d.sync += served.eq(gated(served | gated(volunteer, at_last_beat), ~moves))
         with m.If(moves):
             m.d.sync += [found.eq(looking), coming.eq(gated(coming + 1, looking))]
             m.d.sync += looking.eq(self.signal.valid | looking & (coming != rows - 1))
-        neuron = Cat(lane[: abreast.bit_length() - 1], row)
+        neuron = Cat(lowest_place(left), row)
         run = Run(volunteer, left.any(), moves, row == rows - 1)
         return Pipeline(m, found, ends, delay(m, ends)), beat, neuron, run
 

@@ -5,7 +5,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from bnnbot.hdl.logic.registers import position, register
-from bnnbot.hdl.logic.selection import gated, lookup
+from bnnbot.hdl.logic.selection import at_most_one, gated, lowest_bit, lowest_place
 from bnnbot.hdl.memory.table import Scratch
 from bnnbot.hdl.pipeline import Bits, Pipeline
 from bnnbot.hdl.streams import Vector, vector
@@ -49,16 +49,12 @@ class Thinner(wiring.Component):
         fetched, found, sent, moves = Signal(), Signal(), Signal(beat), Signal()
         first = register(m, queue.read(head[:places], moves & offers), moves)
         left = first[:beat] & ~sent
-        masks = range(1 << beat)
-        m.d.comb += moves.eq(~found | lookup([mask.bit_count() <= 1 for mask in masks], left))
-        m.d.sync += sent.eq(gated(sent | lookup([mask & -mask for mask in masks], left), ~moves))
+        m.d.comb += moves.eq(~found | at_most_one(left))
+        m.d.sync += sent.eq(gated(sent | lowest_bit(left), ~moves))
         with m.If(moves):
             m.d.sync += [fetched.eq(offers), found.eq(fetched), head.eq(head + offers)]
 
-        lowest = lookup([max((mask & -mask).bit_length() - 1, 0) for mask in masks], left)
         pipe = Pipeline(m, found, moves & first[beat])
-        m.d.comb += self.index.eq(
-            register(m, Cat(lowest[: beat.bit_length() - 1], first[beat + 1 :]), found)
-        )
+        m.d.comb += self.index.eq(register(m, Cat(lowest_place(left), first[beat + 1 :]), found))
         pipe.emit(self.spikes, pipe.stage(left.any())[0])
         return m

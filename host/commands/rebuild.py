@@ -87,5 +87,5 @@ def _rebuild(args: argparse.Namespace, name: str, rule: str) -> None:
     spare = (result.fmax_mhz or 0) / board.clock_mhz - 1
     if rule == DEFAULT_NETWORK and spare < SPARE:
         log.warning("%s on %s meets its clock by only %.1f%%", rule, name, 100 * spare)
-    if (met := sum(fmax >= board.clock_mhz for fmax in result.seeds_mhz)) < wanted:
-        log.warning("%s on %s meets its clock from only %d of its seeds", rule, name, met)
+    if result.passes < wanted:
+        log.warning("%s on %s meets its clock from only %d of its seeds", rule, name, result.passes)
